@@ -1,0 +1,1 @@
+//! The `scanner._core` extension module.

@@ -1,0 +1,1 @@
+//! Static checks for Hugging Face tokenizer files.
