@@ -1,0 +1,50 @@
+from collections.abc import Callable, Sequence
+from typing import Any, Literal, TypedDict, final, type_check_only
+
+from scanner.options import ScanOptions
+
+__version__: str
+MAX_CONFIG_BYTES: int
+DEFAULT_RELEASES: list[str]
+KNOWN_RELEASES: list[str]
+
+@type_check_only
+class RuleInfo(TypedDict):
+    name: str
+    family: str
+    family_summary: str
+    severity: Literal["error", "warning", "info"]
+    summary: str
+    explanation: str
+    fix: Literal["safe", "unsafe"] | None
+
+@final
+class Table:
+    def __len__(self) -> int: ...
+    def __arrow_c_stream__(self, requested_schema: object | None = None) -> object: ...
+    def column_names(self) -> list[str]: ...
+    def column(self, name: str) -> list[Any]: ...
+
+@final
+class Scan:
+    @property
+    def tables(self) -> dict[str, Table]: ...
+    @property
+    def releases(self) -> list[str]: ...
+    @property
+    def notes(self) -> list[str]: ...
+    @property
+    def found(self) -> int: ...
+    @property
+    def excluded(self) -> int: ...
+    @property
+    def ignored(self) -> int: ...
+
+def scan(
+    paths: Sequence[str], stdin: bytes | None, options: ScanOptions, progress: Callable[[int, int], object] | None
+) -> Scan: ...
+def check_options(options: ScanOptions) -> tuple[list[str], list[str]]:
+    """Raise `UsageError`, or return the releases that the options resolve to and the notes on that."""
+
+def empty_tables() -> dict[str, Table]: ...
+def rules() -> list[RuleInfo]: ...

@@ -1,0 +1,72 @@
+"""The functions that the package exports."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from scanner import engine
+from scanner.engine import Progress, StrPath
+from scanner.options import Names, ScanOptions
+from scanner.result import ScanResult
+
+
+def scan(
+    paths: StrPath | Iterable[StrPath],
+    *,
+    transformers: Names | None = None,
+    configs_only: bool = False,
+    select: Names = (),
+    ignore: Names = (),
+    exclude: Names = (),
+    severity: Mapping[str, str] | None = None,
+    ignore_by_name: Mapping[str, Names] | Iterable[tuple[str, Names]] = (),
+    added_tokens: bool = False,
+    shard: str | tuple[int, int] | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> ScanResult:
+    """Check every tokenizer under local paths. Never uses the network.
+
+    Args:
+        paths: Folders, Hugging Face caches or single files. `"-"` reads one config from standard input.
+        transformers: The releases to judge by. The first is the reference for token drift.
+        configs_only: Read only tokenizer_config.json. Other files count as unseen, not as missing.
+        select: Run only these rules or families.
+        ignore: Leave out these rules or families.
+        exclude: Leave out the tokenizers whose names match these glob patterns.
+        severity: Maps a rule or family to `"error"`, `"warning"` or `"info"`.
+        ignore_by_name: Maps a name pattern to the rules or families whose findings are dropped. None listed means all.
+        added_tokens: Also build the `added_tokens` table.
+        shard: `"I/N"` or `(I, N)`: check only the Ith of N parts, counted from 1.
+        threads: The default is every core. The result is the same for any value.
+        progress: Called now and then, on the calling thread, with the tokenizers done and their total.
+
+    Raises:
+        UsageError: A path does not exist, or an option is not valid.
+        NoTokenizerError: The paths hold no tokenizer.
+    """
+    options = ScanOptions.of(
+        transformers=transformers,
+        configs_only=configs_only,
+        select=select,
+        ignore=ignore,
+        exclude=exclude,
+        severity=severity,
+        ignore_by_name=ignore_by_name,
+        added_tokens=added_tokens,
+        shard=shard,
+        threads=threads,
+    )
+    return engine.run(paths, options, progress)
+
+
+def load(directory: StrPath | Iterable[StrPath], *more: StrPath) -> ScanResult:
+    """Read a saved scan. Several directories, or one that holds saved shards, load as one scan.
+
+    Raises:
+        SavedScanError: A scan is missing, damaged or from a newer version, or the scans do not fit together.
+    """
+    from scanner import saved
+
+    about, tables = saved.read(engine.path_list(directory) + (engine.path_list(more) if more else []))
+    return ScanResult(tables, about)

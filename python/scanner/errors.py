@@ -1,0 +1,17 @@
+"""The exceptions that the package raises."""
+
+
+class ScannerError(Exception):
+    """The base of every error that scanner raises."""
+
+
+class UsageError(ScannerError):
+    """An option or a path that cannot be used, such as an unknown rule or release."""
+
+
+class NoTokenizerError(ScannerError):
+    """The paths hold nothing to check."""
+
+
+class SavedScanError(ScannerError):
+    """A scan cannot be saved, or a saved scan is missing, damaged or from a newer version."""

@@ -1,0 +1,79 @@
+"""The options of a scan, in the one form that the core and other processes take."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple, TypeAlias
+
+from scanner.errors import UsageError
+
+Names: TypeAlias = str | Iterable[str]
+
+
+class ScanOptions(NamedTuple):
+    """The core checks the names of releases, rules and severities."""
+
+    transformers: tuple[str, ...] = ()
+    configs_only: bool = False
+    select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    severity: tuple[tuple[str, str], ...] = ()
+    ignore_by_name: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    added_tokens: bool = False
+    shard: tuple[int, int] | None = None
+    threads: int | None = None
+
+    @classmethod
+    def of(
+        cls,
+        *,
+        transformers: Names | None = None,
+        configs_only: bool = False,
+        select: Names = (),
+        ignore: Names = (),
+        exclude: Names = (),
+        severity: Mapping[str, str] | None = None,
+        ignore_by_name: Mapping[str, Names] | Iterable[tuple[str, Names]] = (),
+        added_tokens: bool = False,
+        shard: str | tuple[int, int] | None = None,
+        threads: int | None = None,
+    ) -> ScanOptions:
+        """Take the keyword arguments of `scanner.scan`."""
+        if threads is not None and not (isinstance(threads, int) and 1 <= threads <= MAX_THREADS):
+            raise UsageError(f"threads must be a whole number from 1 to {MAX_THREADS}, not {threads!r}")
+        ignores = ignore_by_name.items() if isinstance(ignore_by_name, Mapping) else ignore_by_name
+        return cls(
+            transformers=_names("transformers", transformers),
+            configs_only=bool(configs_only),
+            select=_names("select", select),
+            ignore=_names("ignore", ignore),
+            exclude=_names("exclude", exclude),
+            severity=tuple((str(name), str(level)) for name, level in (severity or {}).items()),
+            ignore_by_name=tuple((str(pattern), _names("ignore_by_name", rules)) for pattern, rules in ignores),
+            added_tokens=bool(added_tokens),
+            shard=None if shard is None else _shard(shard),
+            threads=threads,
+        )
+
+
+MAX_THREADS = 1024
+
+
+def _names(option: str, value: Names | None) -> tuple[str, ...]:
+    if value is None:
+        return ()
+    names = tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)
+    if not all(isinstance(name, str) for name in names):
+        raise UsageError(f"{option} takes a string or a list of strings, not {value!r}")
+    # A command-line argument that is not UTF-8 arrives with lone surrogates. Names spell such bytes as \xNN.
+    return tuple(name.encode(errors="surrogateescape").decode(errors="backslashreplace") for name in names)
+
+
+def _shard(value: str | tuple[int, int]) -> tuple[int, int]:
+    text = "/".join(map(str, value)) if isinstance(value, tuple | list) else str(value)
+    match = re.fullmatch(r"(\d{1,9})/(\d{1,9})", text)
+    if match is None or not 1 <= int(match[1]) <= int(match[2]):
+        raise UsageError(f"a shard is written I/N, with I from 1 to N, such as 2/8; {text!r} is not")
+    return int(match[1]), int(match[2])

@@ -1,0 +1,92 @@
+"""What a scan returns."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from scanner.errors import UsageError
+from scanner.tables import About, Table
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+class ScanResult:
+    """The tables of one scan, sorted by `name`, which joins them. Made by `scan`, `crawl` and `load`."""
+
+    def __init__(self, tables: Mapping[str, Table], about: About) -> None:
+        self._tables = tables
+        self._about = about
+
+    def __repr__(self) -> str:
+        tokenizers, findings = len(self._table("tokenizers")), len(self._table("findings"))
+        return f"<ScanResult: tokenizers={tokenizers}, findings={findings}, releases={', '.join(self.releases)}>"
+
+    @property
+    def tokenizers(self) -> pl.DataFrame:
+        """One row per tokenizer."""
+        return self._table("tokenizers").frame()
+
+    @property
+    def verdicts(self) -> pl.DataFrame:
+        """One row per tokenizer and release."""
+        return self._table("verdicts").frame()
+
+    @property
+    def findings(self) -> pl.DataFrame:
+        """One row per finding, of every severity."""
+        return self._table("findings").frame()
+
+    @property
+    def added_tokens(self) -> pl.DataFrame:
+        """One row per added token. The scan must have asked for it."""
+        return self._table("added_tokens").frame()
+
+    @property
+    def releases(self) -> tuple[str, ...]:
+        """The transformers releases judged by, the reference first."""
+        return self._about.releases
+
+    @property
+    def configs_only(self) -> bool:
+        """Whether only tokenizer_config.json was read."""
+        return self._about.configs_only
+
+    @property
+    def notes(self) -> list[str]:
+        """What to know about the scan as a whole, such as a release that stands in for another."""
+        return list(self._about.notes)
+
+    @property
+    def ignored(self) -> int:
+        """The number of findings that `ignore_by_name` dropped."""
+        return self._about.ignored
+
+    def rows(self, table: str) -> list[dict[str, Any]]:
+        """A table as plain dictionaries, without importing Polars."""
+        source = self._table(table)
+        names = source.column_names()
+        return [dict(zip(names, row, strict=True)) for row in zip(*map(source.column, names), strict=True)]
+
+    def counts(self, table: str, column: str) -> Counter[Any]:
+        """How many rows hold each value of a column, without importing Polars."""
+        source = self._table(table)
+        if column not in source.column_names():
+            raise UsageError(f"the {table} table has no column {column!r}")
+        return Counter(source.column(column))
+
+    def save(self, directory: str | os.PathLike[str]) -> None:
+        """Write each table as `directory/<table>.parquet`. If that fails, an earlier scan there stays whole."""
+        from scanner import saved
+
+        saved.write(directory, self._about, self._tables)
+
+    def _table(self, name: str) -> Table:
+        if name in self._tables:
+            return self._tables[name]
+        if name == "added_tokens":
+            raise UsageError("this scan has no added_tokens table: scan with added_tokens=True or --added-tokens")
+        raise UsageError(f"there is no table {name!r}: the tables are {', '.join(self._tables)}")

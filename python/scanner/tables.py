@@ -1,0 +1,71 @@
+"""A table of results, held by the core or by Polars. The first kind imports Polars only when asked for a frame."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from scanner import _core
+
+if TYPE_CHECKING:
+    import polars as pl
+
+SCHEMA_VERSION = 1
+
+
+class About(NamedTuple):
+    """What a scan's tables do not say."""
+
+    releases: tuple[str, ...]
+    configs_only: bool
+    notes: tuple[str, ...]
+    ignored: int
+    shard: tuple[int, int] | None
+
+
+class Table(Protocol):
+    def __len__(self) -> int: ...
+    def column_names(self) -> list[str]: ...
+    def column(self, name: str) -> list[Any]: ...
+    def frame(self) -> pl.DataFrame: ...
+
+
+class ArrowTable:
+    def __init__(self, table: _core.Table) -> None:
+        self._table = table
+        self._frame: pl.DataFrame | None = None
+
+    def __len__(self) -> int:
+        return len(self._table)
+
+    def __reduce__(self) -> tuple[type[FrameTable], tuple[pl.DataFrame]]:
+        return FrameTable, (self.frame(),)
+
+    def column_names(self) -> list[str]:
+        return self._table.column_names()
+
+    def column(self, name: str) -> list[Any]:
+        return self._table.column(name)
+
+    def frame(self) -> pl.DataFrame:
+        if self._frame is None:
+            import polars as pl
+
+            self._frame = pl.DataFrame(self._table)
+        return self._frame
+
+
+class FrameTable:
+    def __init__(self, frame: pl.DataFrame) -> None:
+        self._frame = frame
+
+    def __len__(self) -> int:
+        return self._frame.height
+
+    def column_names(self) -> list[str]:
+        return self._frame.columns
+
+    def column(self, name: str) -> list[Any]:
+        return self._frame[name].to_list()
+
+    def frame(self) -> pl.DataFrame:
+        return self._frame
