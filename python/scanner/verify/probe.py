@@ -1,0 +1,135 @@
+"""Reports what the installed transformers release does with a tokenizer folder.
+
+This file runs as a script in the release's own environment, so it imports nothing from scanner. It answers each JSON
+line on standard input with one on standard output.
+"""
+
+from __future__ import annotations
+
+import gc
+import importlib
+import json
+import os
+import signal
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import chdir, suppress
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+Inspector = Callable[[Any, Json], Json]
+ROLES = ("bos", "eos", "pad", "unk")
+ERROR_CHARACTERS = 240
+
+
+def describe(error: BaseException) -> str:
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:ERROR_CHARACTERS]}"
+
+
+def attempt(action: Callable[..., Any], *arguments: Any) -> Any:
+    try:
+        return action(*arguments)
+    except BaseException as error:  # a Rust panic is not an Exception
+        return {"error": describe(error)}
+
+
+def inspect(tokenizer: Any, request: Json) -> Json:
+    """Encode each text. The last encoding is of text around the eos token, which only the tokenizer can name."""
+
+    def encode(text: str) -> list[int]:
+        return list(tokenizer(text)["input_ids"])
+
+    eos = attempt(lambda: tokenizer.eos_token or "")
+    texts = [*request["texts"], f"hello{eos if isinstance(eos, str) else ''}world"]
+    ids = [attempt(encode, text) for text in texts]
+    return {
+        "class": type(tokenizer).__name__,
+        "size": attempt(len, tokenizer),
+        "special": attempt(lambda: {role: getattr(tokenizer, f"{role}_token_id") for role in ROLES}),
+        "texts": texts,
+        "ids": ids,
+        "tokens": [attempt(lambda row: tokenizer.convert_ids_to_tokens(row), row) for row in ids],
+    }
+
+
+def link(name: str, folder: str) -> str:
+    """A path to `folder` that spells only `name`, because some releases guess the model type from the path."""
+    parts = [part for part in Path(name).parts if part not in ("..", Path(name).anchor)]
+    alias = Path(*parts)
+    try:
+        alias.parent.mkdir(parents=True, exist_ok=True)
+        alias.symlink_to(folder, target_is_directory=True)
+    except OSError:  # Windows allows links only to some users
+        return folder
+    return alias.as_posix()
+
+
+def observe(request: Json, inspector: Inspector) -> Json:
+    auto = importlib.import_module("transformers").AutoTokenizer
+    try:
+        tokenizer = auto.from_pretrained(link(request["name"], request["folder"]), trust_remote_code=False)
+    except BaseException as error:
+        if "trust_remote_code" in str(error):
+            status = "remote-code"
+        else:  # a missing package says nothing about the files
+            status = "environment" if isinstance(error, ImportError) else "fails"
+        return {"status": status, "error": describe(error)}
+    return {"status": "loads", **inspector(tokenizer, request)}
+
+
+def observe_in_fork(request: Json, inspector: Inspector) -> Json:
+    """One process for each folder, so that a crash, a hang or changed class state cannot reach the next."""
+    if sys.platform == "win32":  # no fork: the caller starts a new probe for each folder instead
+        return observe(request, inspector)
+    reader, writer = os.pipe()
+    child = os.fork()
+    if child == 0:
+        try:
+            signal.alarm(request["timeout"])
+            known = set(sys.modules)
+            seen = observe(request, inspector)
+            with os.fdopen(writer, "w") as pipe:
+                pipe.write(json.dumps([seen, [name for name in sys.modules if name not in known]], default=repr))
+        finally:
+            os._exit(0)
+    os.close(writer)
+    with os.fdopen(reader) as pipe:
+        reply = pipe.read()
+    code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    if code == -signal.SIGALRM:
+        return {"status": "environment", "error": f"no answer in {request['timeout']} s"}
+    if code != 0 or not reply:
+        return {"status": "fails", "error": f"the Python process died with status {code}"}
+    seen, imported = json.loads(reply)
+    preload(imported)
+    return dict(seen)
+
+
+def preload(modules: list[str]) -> None:
+    """Import what the last child had to, so that later children start with it. Importing is most of a load's cost."""
+    for name in modules:
+        with suppress(Exception):
+            importlib.import_module(name)
+    gc.freeze()
+
+
+def serve(inspector: Inspector = inspect) -> None:
+    os.environ.update(HF_HUB_OFFLINE="1", TRANSFORMERS_VERBOSITY="critical", TOKENIZERS_PARALLELISM="false")
+    os.environ.update(RAYON_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # threads do not survive a fork
+    replies = os.fdopen(os.dup(1), "w")
+    quiet = os.open(os.devnull, os.O_WRONLY)
+    os.dup2(quiet, 1)
+    os.dup2(quiet, 2)
+    ready = attempt(lambda: importlib.import_module("transformers").AutoTokenizer and {})
+    print(json.dumps(ready), file=replies, flush=True)
+    gc.freeze()
+    for line in sys.stdin:
+        with tempfile.TemporaryDirectory() as empty, chdir(empty):
+            seen = observe_in_fork(json.loads(line), inspector)
+        print(json.dumps(seen, default=repr), file=replies, flush=True)
+
+
+if __name__ == "__main__":
+    serve()
