@@ -35,6 +35,24 @@ pub struct Behaviour {
     /// It copies `model_input_names` while loading, so a null raises then and not when encoding.
     pub copies_input_names: bool,
     pub mistral_regex: Option<MistralRegex>,
+    pub templates: Templates,
+}
+
+/// How it finds and renders chat templates.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Templates {
+    /// It reads chat_template.jinja and additional_chat_templates/.
+    pub reads_files: bool,
+    /// Templates may use `break` and `continue`.
+    pub has_loop_controls: bool,
+    /// Templates may call `strftime_now`.
+    pub has_clock: bool,
+    /// Templates see the list `additional_special_tokens`, and no token that is an empty string.
+    pub passes_token_list: bool,
+    /// A message's fields are removed where they are `None`.
+    pub drops_null_fields: bool,
+    /// `namespace` refuses names that start with `_`, and `dict` has no attribute but `fromkeys`.
+    pub restricts_globals: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -107,6 +125,14 @@ pub(super) const V4_44: Behaviour = Behaviour {
     skips_clean_up_for_bpe: false,
     copies_input_names: false,
     mistral_regex: None,
+    templates: Templates {
+        reads_files: false,
+        has_loop_controls: false,
+        has_clock: false,
+        passes_token_list: true,
+        drops_null_fields: false,
+        restricts_globals: false,
+    },
 };
 
 const FIRST_MISTRAL_REGEX: MistralRegex = MistralRegex {
@@ -122,6 +148,7 @@ pub(super) const V4_57: Behaviour = Behaviour {
     reads_extra_special_tokens: true,
     reads_merge_pairs: true,
     mistral_regex: Some(FIRST_MISTRAL_REGEX),
+    templates: Templates { reads_files: true, has_loop_controls: true, has_clock: true, ..V4_44.templates },
     ..V4_44
 };
 
@@ -132,6 +159,7 @@ pub(super) const V5_0: Behaviour = Behaviour {
     saved_paths: SavedPaths::OverrideUnlessNull,
     both_token_lists: BothTokenLists::BesideDict,
     mistral_regex: Some(MistralRegex { never_from: [4, 57, 4], saved_flag_raises: true, ..FIRST_MISTRAL_REGEX }),
+    templates: Templates { passes_token_list: false, ..V4_57.templates },
     ..V4_57
 };
 
@@ -166,5 +194,6 @@ pub(super) const V5_27: Behaviour = Behaviour {
         type_decides_without_version: true,
         ..FIRST_MISTRAL_REGEX
     }),
+    templates: Templates { drops_null_fields: true, restricts_globals: true, ..V5_15.templates },
     ..V5_15
 };
