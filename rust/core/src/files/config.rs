@@ -1,0 +1,47 @@
+//! Small files that are kept whole.
+
+use super::Hash;
+use crate::json::{Document, Duplicate, Value};
+
+/// A small JSON file.
+#[derive(Debug)]
+pub struct Config {
+    pub hash: Hash,
+    /// Not always an object.
+    pub root: Value,
+    pub duplicates: Vec<Duplicate>,
+    /// The offset of the first `NaN` or `Infinity`.
+    pub non_finite: Option<usize>,
+    /// The offset of the first escape of half a surrogate pair.
+    pub lone_surrogate: Option<usize>,
+}
+
+impl Config {
+    pub(super) fn new(document: Document<'_>, hash: Hash) -> Self {
+        let mut duplicates = Vec::new();
+        let root = document.root.to_value_noting(&mut Vec::new(), &mut duplicates);
+        Self { hash, root, duplicates, non_finite: document.non_finite, lone_surrogate: document.lone_surrogate }
+    }
+
+    /// The value of a top-level key.
+    pub fn get(&self, key: &str) -> Option<&Value> {
+        self.root.get(key)
+    }
+}
+
+/// A text file as Python's `open` reads it: every line ends in `\n`, and a byte order mark stays.
+#[derive(Debug)]
+pub struct Text {
+    pub hash: Hash,
+    pub text: String,
+}
+
+impl Text {
+    pub(super) fn new(text: &str, hash: Hash) -> Self {
+        Self { hash, text: universal_newlines(text).into_owned() }
+    }
+}
+
+pub(super) fn universal_newlines(text: &str) -> std::borrow::Cow<'_, str> {
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
+}

@@ -1,0 +1,26 @@
+//! One typed summary per kind of file, and the folder that holds them.
+
+mod config;
+mod damage;
+mod file;
+mod folder;
+mod merges;
+mod sentencepiece;
+mod summary;
+mod tokenizer_config;
+mod tokenizer_json;
+mod vocabulary;
+mod vocabulary_files;
+
+pub use blake3::Hash;
+pub use config::{Config, Text};
+pub use damage::{Damage, DamageKind};
+pub use file::File;
+pub use folder::Folder;
+pub use merges::{Merges, UnknownMergeToken};
+pub use sentencepiece::{PieceType, SentencePiece, SentencePieceModel};
+pub use summary::{Kind, Summary, names};
+pub use tokenizer_config::{AddedToken, DecoderEntry, EntryProblem, MalformedEntry, TokenizerConfig};
+pub use tokenizer_json::{Algorithm, ListedToken, Part, Rejection, TokenizerJson};
+pub use vocabulary::{Vocabulary, VocabularyBuilder};
+pub use vocabulary_files::{MergesTxt, VocabJson, VocabTxt};

@@ -1,0 +1,182 @@
+//! tokenizer_config.json, whose table of added tokens can run to thousands of entries.
+
+use std::ops::Deref;
+
+use compact_str::CompactString;
+use indexmap::IndexMap;
+
+use super::{Config, Hash};
+use crate::json::{self, Document, Duplicate, Object, View};
+
+const TABLE: &str = "added_tokens_decoder";
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct AddedToken {
+    pub content: CompactString,
+    pub special: bool,
+    pub normalized: bool,
+    pub lstrip: bool,
+    pub rstrip: bool,
+    pub single_word: bool,
+}
+
+/// A well-formed entry of `added_tokens_decoder`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DecoderEntry {
+    pub key: CompactString,
+    /// Python's `int(key)`.
+    pub id: i64,
+    pub token: AddedToken,
+}
+
+impl DecoderEntry {
+    pub fn pointer(&self) -> String {
+        json::pointer([TABLE, &self.key])
+    }
+}
+
+/// An entry of `added_tokens_decoder` that makes the load raise.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MalformedEntry {
+    pub key: CompactString,
+    pub problem: EntryProblem,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryProblem {
+    KeyNotInteger,
+    NotAnObject,
+    ContentNotString,
+    FlagNotBoolean(&'static str),
+}
+
+impl MalformedEntry {
+    /// Points at the faulty field, or else at the entry.
+    pub fn pointer(&self) -> String {
+        let field = match self.problem {
+            EntryProblem::KeyNotInteger | EntryProblem::NotAnObject => None,
+            EntryProblem::ContentNotString => Some("content"),
+            EntryProblem::FlagNotBoolean(flag) => Some(flag),
+        };
+        json::pointer([TABLE, &self.key].into_iter().chain(field))
+    }
+}
+
+#[derive(Debug)]
+pub struct TokenizerConfig {
+    /// The whole file, except that an object under `added_tokens_decoder` is left empty.
+    pub config: Config,
+    /// The table's entries in file order. `None` when the key is absent or holds no object.
+    pub added_tokens_decoder: Option<Vec<DecoderEntry>>,
+    pub malformed_entries: Vec<MalformedEntry>,
+}
+
+impl Deref for TokenizerConfig {
+    type Target = Config;
+
+    fn deref(&self) -> &Config {
+        &self.config
+    }
+}
+
+impl TokenizerConfig {
+    pub(super) fn new(document: Document<'_>, hash: Hash) -> Self {
+        let Some(members) = document.root.members() else {
+            return Self { config: Config::new(document, hash), added_tokens_decoder: None, malformed_entries: vec![] };
+        };
+        let mut root = Object::with_capacity_and_hasher(document.root.size(), foldhash::fast::RandomState::default());
+        let (mut path, mut duplicates) = (Vec::new(), Vec::new());
+        let mut table = None;
+        for (key, member) in members {
+            if key == TABLE {
+                table = member.members().map(|_| member);
+            }
+            path.push(key.into());
+            let is_table = key == TABLE && table.is_some();
+            let value =
+                if is_table { Object::default().into() } else { member.to_value_noting(&mut path, &mut duplicates) };
+            path.clear();
+            if let (index, Some(earlier)) = root.insert_full(key.into(), value) {
+                Duplicate::note(&mut duplicates, &[], key, is_table || earlier != root[index]);
+            }
+        }
+        let mut malformed_entries = Vec::new();
+        let added_tokens_decoder = table.map(|table| read_table(table, &mut malformed_entries, &mut duplicates));
+        let Document { non_finite, lone_surrogate, .. } = document;
+        let config = Config { hash, root: root.into(), duplicates, non_finite, lone_surrogate };
+        Self { config, added_tokens_decoder, malformed_entries }
+    }
+
+    /// The table's well-formed entries, if there is a table.
+    pub fn entries(&self) -> &[DecoderEntry] {
+        self.added_tokens_decoder.as_deref().unwrap_or_default()
+    }
+}
+
+fn read_table(
+    table: View<'_>,
+    malformed: &mut Vec<MalformedEntry>,
+    duplicates: &mut Vec<Duplicate>,
+) -> Vec<DecoderEntry> {
+    let members = || table.members().into_iter().flatten();
+    let mut entries = Vec::with_capacity(table.size());
+    entries.extend(members().map_while(|(key, value)| read_entry(key, value).ok()));
+    // Nearly every table is well-formed and ascending, which rules out duplicate keys without hashing any.
+    if entries.len() == table.size() && entries.is_sorted_by(|a, b| a.id < b.id) {
+        return entries;
+    }
+    let mut by_key = IndexMap::<_, _, foldhash::fast::RandomState>::default();
+    for (key, value) in members() {
+        if let (index, Some(earlier)) = by_key.insert_full(key, read_entry(key, value)) {
+            Duplicate::note(duplicates, &[TABLE.into()], key, earlier != by_key[index]);
+        }
+    }
+    entries.clear();
+    for (key, entry) in by_key {
+        match entry {
+            Ok(entry) => entries.push(entry),
+            Err(problem) => malformed.push(MalformedEntry { key: key.into(), problem }),
+        }
+    }
+    entries
+}
+
+/// Reads one entry as `int(key)` and `AddedToken(**value)` do.
+fn read_entry(key: &str, value: View<'_>) -> Result<DecoderEntry, EntryProblem> {
+    let mut content = Some("");
+    let [mut special, mut lstrip, mut rstrip, mut single_word] = [Some(false); 4];
+    let mut normalized = None;
+    for (field, value) in value.members().ok_or(EntryProblem::NotAnObject)? {
+        match field {
+            "content" => content = value.as_str().or_else(|| value.is_null().then_some("")),
+            "special" => special = value.as_bool(),
+            "normalized" => normalized = Some(value.as_bool()),
+            "lstrip" => lstrip = value.as_bool(),
+            "rstrip" => rstrip = value.as_bool(),
+            "single_word" => single_word = value.as_bool(),
+            _ => {}
+        }
+    }
+    let flag = |value: Option<bool>, name| value.ok_or(EntryProblem::FlagNotBoolean(name));
+    let special = flag(special, "special")?;
+    let token = AddedToken {
+        content: content.ok_or(EntryProblem::ContentNotString)?.into(),
+        special,
+        normalized: flag(normalized.unwrap_or(Some(!special)), "normalized")?,
+        lstrip: flag(lstrip, "lstrip")?,
+        rstrip: flag(rstrip, "rstrip")?,
+        single_word: flag(single_word, "single_word")?,
+    };
+    Ok(DecoderEntry { key: key.into(), id: python_int(key).ok_or(EntryProblem::KeyNotInteger)?, token })
+}
+
+/// Python's `int` also takes surrounding space and single underscores between digits. Huge values saturate.
+fn python_int(text: &str) -> Option<i64> {
+    text.parse().ok().or_else(|| {
+        let text = text.trim();
+        let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
+        let is_integer = digits.split('_').all(|group| !group.is_empty() && group.bytes().all(|b| b.is_ascii_digit()));
+        let huge = if text.starts_with('-') { i64::MIN } else { i64::MAX };
+        is_integer.then(|| text.replace('_', "").parse().unwrap_or(huge))
+    })
+}

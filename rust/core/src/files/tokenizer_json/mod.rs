@@ -1,0 +1,174 @@
+//! tokenizer.json: what it holds, and whether the tokenizers library accepts it.
+
+mod model;
+
+use std::sync::Arc;
+
+use super::{AddedToken, Hash, Merges, Vocabulary};
+use crate::json::{Document, View};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Algorithm {
+    Bpe,
+    WordPiece,
+    WordLevel,
+    Unigram,
+}
+
+impl Algorithm {
+    /// The model's `type` in tokenizer.json.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Bpe => "BPE",
+            Self::WordPiece => "WordPiece",
+            Self::WordLevel => "WordLevel",
+            Self::Unigram => "Unigram",
+        }
+    }
+}
+
+/// An item of `added_tokens`. The library ignores the `id` that it declares.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ListedToken {
+    pub id: u32,
+    pub token: AddedToken,
+}
+
+/// A part of tokenizer.json. Model classes in v5 hand only some parts to the library.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// The file as a whole: JSON that only Python reads, no object, an unknown key or version.
+    Document,
+    Truncation,
+    Padding,
+    AddedTokens,
+    Normalizer,
+    PreTokenizer,
+    PostProcessor,
+    Decoder,
+    /// The model's type and options, or its absence.
+    Model,
+    Vocabulary,
+    Merges,
+}
+
+/// One reason why `tokenizers.Tokenizer.from_file` raises.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rejection {
+    pub part: Part,
+    pub pointer: String,
+    /// A whole clause: "the normalizer has the unknown type `Foo`".
+    pub message: String,
+}
+
+/// A tokenizer.json that Python's `json` reads.
+#[derive(Debug)]
+pub struct TokenizerJson {
+    pub hash: Hash,
+    /// In list order. `None` when the key is absent or holds no list.
+    pub added_tokens: Option<Vec<ListedToken>>,
+    /// This and the next six are null when absent.
+    pub normalizer: Arc<serde_json::Value>,
+    pub pre_tokenizer: Arc<serde_json::Value>,
+    pub post_processor: Arc<serde_json::Value>,
+    pub decoder: Arc<serde_json::Value>,
+    pub truncation: Arc<serde_json::Value>,
+    pub padding: Arc<serde_json::Value>,
+    /// The model without `vocab` and `merges`, and with its `type` even if the file has none.
+    pub model_options: Arc<serde_json::Value>,
+    /// The declared type or, for an old file with none, the one that the library infers.
+    pub algorithm: Option<Algorithm>,
+    pub vocabulary: Arc<Vocabulary>,
+    /// Whether `vocab` is a list, as in a Unigram model, rather than an object.
+    pub vocabulary_is_list: bool,
+    /// `None` when the model has no list of merges.
+    pub merges: Option<Arc<Merges>>,
+    /// Whether merges are written `["a", "b"]`, which tokenizers before 0.20 cannot read.
+    pub merges_are_pairs: bool,
+    /// Whether `"ByteLevel"` occurs anywhere in the file.
+    pub mentions_byte_level: bool,
+    /// Empty when the library accepts the file.
+    pub rejected: Vec<Rejection>,
+}
+
+impl TokenizerJson {
+    pub(super) fn new(document: Document<'_>, hash: Hash) -> Self {
+        let root = document.root;
+        let mut rejected = Vec::new();
+        let step = |key| Arc::new(root.get(key).map(|step| step.to_value().to_serde()).unwrap_or_default());
+        let model = model::read(root.get("model"), &mut rejected);
+        Self {
+            hash,
+            added_tokens: root.get("added_tokens").and_then(|list| read_added_tokens(list, &mut rejected)),
+            normalizer: step("normalizer"),
+            pre_tokenizer: step("pre_tokenizer"),
+            post_processor: step("post_processor"),
+            decoder: step("decoder"),
+            truncation: step("truncation"),
+            padding: step("padding"),
+            model_options: Arc::new(model.options),
+            algorithm: model.algorithm,
+            vocabulary: Arc::new(model.vocabulary),
+            vocabulary_is_list: model.vocabulary_is_list,
+            merges: model.merges.map(Arc::new),
+            merges_are_pairs: model.merges_are_pairs,
+            mentions_byte_level: root.contains_string("ByteLevel"),
+            rejected,
+        }
+    }
+
+    /// The items of `added_tokens`, if there is such a list.
+    pub fn listed_tokens(&self) -> &[ListedToken] {
+        self.added_tokens.as_deref().unwrap_or_default()
+    }
+}
+
+impl Rejection {
+    fn new(part: Part, pointer: impl Into<String>, message: impl Into<String>) -> Self {
+        Self { part, pointer: pointer.into(), message: message.into() }
+    }
+}
+
+/// The library requires every field. Items that lack one are kept, with the defaults that Python gives them.
+fn read_added_tokens(list: View<'_>, rejected: &mut Vec<Rejection>) -> Option<Vec<ListedToken>> {
+    const FLAGS: [&str; 5] = ["special", "normalized", "lstrip", "rstrip", "single_word"];
+    let Some(items) = list.items() else {
+        rejected.push(Rejection::new(Part::AddedTokens, "/added_tokens", "`added_tokens` is not a list"));
+        return None;
+    };
+    let mut tokens = Vec::with_capacity(list.size());
+    let mut first_fault = None;
+    for (index, item) in items.enumerate() {
+        let (mut id, mut content, mut flags) = (None, None, [None; 5]);
+        for (key, value) in item.members().into_iter().flatten() {
+            match (key, FLAGS.iter().position(|flag| *flag == key)) {
+                (_, Some(flag)) => flags[flag] = value.as_bool(),
+                ("id", _) => id = value.as_u32(),
+                ("content", _) => content = value.as_str(),
+                _ => {}
+            }
+        }
+        let fault = match (id, content, flags.iter().position(Option::is_none)) {
+            (None, ..) => Some(("id", "a token id")),
+            (_, None, _) => Some(("content", "a string")),
+            (.., flag) => flag.map(|flag| (FLAGS[flag], "true or false")),
+        };
+        first_fault = first_fault.or(fault.map(|fault| (index, fault)));
+        let [special, _, lstrip, rstrip, single_word] = flags.map(Option::unwrap_or_default);
+        let normalized = flags[1].unwrap_or(!special);
+        let token = AddedToken {
+            content: content.unwrap_or_default().into(),
+            special,
+            normalized,
+            lstrip,
+            rstrip,
+            single_word,
+        };
+        tokens.push(ListedToken { id: id.unwrap_or_default(), token });
+    }
+    if let Some((index, (field, expected))) = first_fault {
+        let message = format!("an item of `added_tokens` needs {expected} under `{field}`");
+        rejected.push(Rejection::new(Part::AddedTokens, format!("/added_tokens/{index}"), message));
+    }
+    Some(tokens)
+}

@@ -1,0 +1,209 @@
+//! Tokens and their ids, whichever file they came from.
+
+use std::fmt;
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+use hashbrown::hash_table::Entry;
+
+use super::Hash;
+
+/// All tokens lie in one string, in order of id.
+pub struct Vocabulary {
+    /// Of the tokens and their ids only: the file's format and order play no part.
+    pub hash: Hash,
+    tokens: Tokens,
+    index: HashTable<u32>,
+    hasher: RandomState,
+    distinct: usize,
+}
+
+#[derive(Default)]
+struct Tokens {
+    text: String,
+    /// Where each token starts in `text`, and then where the last one ends.
+    bounds: Vec<u32>,
+    ids: Vec<u32>,
+    scores: Vec<f64>,
+}
+
+impl Tokens {
+    #[inline]
+    fn bytes(&self, position: usize) -> &[u8] {
+        &self.text.as_bytes()[self.bounds[position] as usize..self.bounds[position + 1] as usize]
+    }
+
+    fn text(&self, position: usize) -> &str {
+        &self.text[self.bounds[position] as usize..self.bounds[position + 1] as usize]
+    }
+}
+
+/// Collects tokens in any order.
+pub struct VocabularyBuilder(Tokens);
+
+impl VocabularyBuilder {
+    pub fn with_capacity(tokens: usize) -> Self {
+        let mut bounds = Vec::with_capacity(tokens + 1);
+        bounds.push(0);
+        Self(Tokens {
+            text: String::with_capacity(tokens * 8),
+            bounds,
+            ids: Vec::with_capacity(tokens),
+            scores: vec![],
+        })
+    }
+
+    #[inline]
+    pub fn push(&mut self, token: &str, id: u32) {
+        self.0.text.push_str(token);
+        self.0.bounds.push(offset(self.0.text.len()));
+        self.0.ids.push(id);
+    }
+
+    /// Adds a token whose id is its position.
+    pub fn push_scored(&mut self, token: &str, score: f64) {
+        self.push(token, offset(self.0.ids.len()));
+        self.0.scores.push(score);
+    }
+
+    /// For a mapping: a token given twice counts once, with its last id.
+    pub fn into_map(self) -> Vocabulary {
+        let listed = self.into_list();
+        let ascending = listed.tokens.ids.is_sorted_by(|a, b| a < b);
+        if ascending && listed.distinct == listed.len() {
+            return listed;
+        }
+        let Vocabulary { tokens, index, .. } = listed;
+        let mut positions: Vec<usize> = index.into_iter().map(|position| position as usize).collect();
+        positions.sort_unstable_by_key(|&position| (tokens.ids[position], tokens.bytes(position)));
+        let mut sorted = Self::with_capacity(positions.len());
+        for position in positions {
+            sorted.push(tokens.text(position), tokens.ids[position]);
+        }
+        sorted.into_list()
+    }
+
+    /// For a list in order of id: a token given twice keeps both places, and is found at the last.
+    pub fn into_list(self) -> Vocabulary {
+        let mut tokens = self.0;
+        tokens.text.shrink_to_fit();
+        let hasher = RandomState::default();
+        let mut index = HashTable::with_capacity(tokens.ids.len());
+        for position in 0..tokens.ids.len() {
+            let token = tokens.bytes(position);
+            let same = |other: &u32| tokens.bytes(*other as usize) == token;
+            match index.entry(hasher.hash_one(token), same, |other| hasher.hash_one(tokens.bytes(*other as usize))) {
+                Entry::Occupied(mut entry) => *entry.get_mut() = offset(position),
+                Entry::Vacant(entry) => drop(entry.insert(offset(position))),
+            }
+        }
+        let hash = hash_parts(&tokens.text, &[&tokens.bounds, &tokens.ids]);
+        Vocabulary { hash, distinct: index.len(), tokens, index, hasher }
+    }
+}
+
+impl Vocabulary {
+    /// From tokens and their scores, in order of id.
+    pub fn from_scored<S: AsRef<str>>(tokens: impl IntoIterator<Item = (S, f64)>) -> Self {
+        let mut builder = VocabularyBuilder::with_capacity(0);
+        for (token, score) in tokens {
+            builder.push_scored(token.as_ref(), score);
+        }
+        builder.into_list()
+    }
+
+    /// The number of entries. In a list format, a token that is listed twice counts twice.
+    pub fn len(&self) -> usize {
+        self.tokens.ids.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.tokens.ids.is_empty()
+    }
+
+    /// The number of different tokens.
+    pub fn distinct_len(&self) -> usize {
+        self.distinct
+    }
+
+    pub fn id(&self, token: &str) -> Option<u32> {
+        self.position(token.as_bytes()).map(|position| self.tokens.ids[position])
+    }
+
+    pub fn contains(&self, token: &str) -> bool {
+        self.position(token.as_bytes()).is_some()
+    }
+
+    pub fn token(&self, id: u32) -> Option<&str> {
+        let ids = &self.tokens.ids;
+        let position = if ids.get(id as usize) == Some(&id) { id as usize } else { ids.binary_search(&id).ok()? };
+        Some(self.tokens.text(position))
+    }
+
+    pub fn max_id(&self) -> Option<u32> {
+        self.tokens.ids.last().copied()
+    }
+
+    /// Every token with its id, in order of id.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, u32)> + DoubleEndedIterator + Clone {
+        self.tokens.ids.iter().enumerate().map(|(position, id)| (self.tokens.text(position), *id))
+    }
+
+    /// Scores by id. Empty unless the model is Unigram or SentencePiece.
+    pub fn scores(&self) -> &[f64] {
+        &self.tokens.scores
+    }
+
+    pub fn score(&self, id: u32) -> Option<f64> {
+        self.tokens.scores.get(id as usize).copied()
+    }
+
+    #[inline]
+    pub(super) fn position(&self, token: &[u8]) -> Option<usize> {
+        let same = |position: &u32| self.tokens.bytes(*position as usize) == token;
+        self.index.find(self.hasher.hash_one(token), same).map(|position| *position as usize)
+    }
+}
+
+impl Default for Vocabulary {
+    fn default() -> Self {
+        VocabularyBuilder::with_capacity(0).into_list()
+    }
+}
+
+impl<S: AsRef<str>> FromIterator<(S, u32)> for Vocabulary {
+    fn from_iter<I: IntoIterator<Item = (S, u32)>>(tokens: I) -> Self {
+        let mut builder = VocabularyBuilder::with_capacity(0);
+        for (token, id) in tokens {
+            builder.push(token.as_ref(), id);
+        }
+        builder.into_map()
+    }
+}
+
+impl fmt::Debug for Vocabulary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Vocabulary({} tokens)", self.len())
+    }
+}
+
+/// The size limit on files keeps every offset and count far below `u32::MAX`.
+#[inline]
+#[expect(clippy::cast_possible_truncation)]
+pub(super) fn offset(value: usize) -> u32 {
+    value as u32
+}
+
+/// Hashes an arena and the tables that divide it, the same on every platform.
+pub(super) fn hash_parts(text: &str, tables: &[&[u32]]) -> Hash {
+    let mut hasher = blake3::Hasher::new();
+    let mut block = [0; 16 << 10];
+    for numbers in tables.iter().flat_map(|table| table.chunks(4 << 10)) {
+        for (bytes, number) in block.chunks_exact_mut(4).zip(numbers) {
+            bytes.copy_from_slice(&number.to_le_bytes());
+        }
+        hasher.update(&block[..numbers.len() * 4]);
+    }
+    hasher.update(text.as_bytes()).update(&(text.len() as u64).to_le_bytes()).finalize()
+}

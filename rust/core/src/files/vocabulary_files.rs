@@ -1,0 +1,83 @@
+//! The classic vocabulary files: vocab.json, merges.txt and vocab.txt.
+
+use std::sync::Arc;
+
+use super::config::universal_newlines;
+use super::vocabulary::offset;
+use super::{Hash, Merges, Vocabulary, VocabularyBuilder, merges};
+use crate::json::Document;
+
+#[derive(Debug)]
+pub struct VocabJson {
+    pub hash: Hash,
+    /// The members whose value is an id.
+    pub vocabulary: Arc<Vocabulary>,
+    pub is_object: bool,
+    /// The first key whose value is no id. Multilingual speech models keep one object per language.
+    pub first_non_id: Option<String>,
+}
+
+impl VocabJson {
+    pub(super) fn new(document: Document<'_>, hash: Hash) -> Self {
+        let mut builder = VocabularyBuilder::with_capacity(document.root.size());
+        let mut first_non_id = None;
+        for (token, id) in document.root.members().into_iter().flatten() {
+            match id.as_u32() {
+                Some(id) => builder.push(token, id),
+                None => drop(first_non_id.get_or_insert_with(|| token.to_owned())),
+            }
+        }
+        let is_object = document.root.members().is_some();
+        Self { hash, vocabulary: Arc::new(builder.into_map()), is_object, first_non_id }
+    }
+}
+
+/// merges.txt as the tokenizers library reads it. The Python tokenizers of v4 instead drop the first line and
+/// whatever follows the last line end, without looking at either.
+#[derive(Debug)]
+pub struct MergesTxt {
+    pub hash: Hash,
+    /// The lines that are pairs.
+    pub merges: Arc<Merges>,
+    /// The number, from 1, of the first line that is neither a pair nor a `#version` header.
+    pub malformed_line: Option<usize>,
+    pub has_header: bool,
+    pub ends_with_newline: bool,
+}
+
+impl MergesTxt {
+    pub(super) fn new(text: &str, hash: Hash) -> Self {
+        let mut malformed_line = None;
+        let lines = text.lines().enumerate().filter(|(_, line)| !merges::is_header(line));
+        let pairs = lines.filter_map(|(index, line)| {
+            let pair = merges::split_line(line);
+            if pair.is_none() {
+                malformed_line.get_or_insert(index + 1);
+            }
+            pair
+        });
+        let merges = Arc::new(pairs.collect());
+        Self {
+            hash,
+            merges,
+            malformed_line,
+            has_header: merges::is_header(text),
+            ends_with_newline: text.ends_with('\n'),
+        }
+    }
+}
+
+/// vocab.txt: a token's id is the number of its last line, from 0.
+#[derive(Debug)]
+pub struct VocabTxt {
+    pub hash: Hash,
+    pub vocabulary: Arc<Vocabulary>,
+}
+
+impl VocabTxt {
+    pub(super) fn new(text: &str, hash: Hash) -> Self {
+        let text = universal_newlines(text);
+        let vocabulary = text.lines().enumerate().map(|(id, token)| (token, offset(id))).collect();
+        Self { hash, vocabulary: Arc::new(vocabulary) }
+    }
+}

@@ -1,0 +1,18 @@
+//! JSON as Python's `json` module reads it.
+
+mod lenient;
+mod pointer;
+pub mod span;
+mod tape;
+mod value;
+mod view;
+
+pub use pointer::{pointer, segments};
+pub use tape::{Document, Error, SyntaxError, read};
+pub use value::{Object, Value};
+pub use view::{Duplicate, View};
+
+/// Reads a whole document into an owned value.
+pub fn parse(bytes: &[u8]) -> Result<Value, Error> {
+    read(bytes, |document| document.root.to_value())
+}

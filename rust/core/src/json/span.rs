@@ -1,0 +1,148 @@
+//! Where the values that pointers name lie in a file's text.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use foldhash::HashMap;
+
+use super::segments;
+
+/// Byte ranges, with quotes and brackets.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Span {
+    /// The key of an object's member. Items of an array and the root have none.
+    pub key: Option<Range<usize>>,
+    pub value: Range<usize>,
+}
+
+impl Span {
+    /// Where the member starts: at its key if it has one.
+    pub fn start(&self) -> usize {
+        self.key.as_ref().map_or(self.value.start, |key| key.start)
+    }
+}
+
+/// Finds every pointer in one pass. Of duplicate keys the last counts. A pointer to nothing gives `None`.
+pub fn locate<S: AsRef<str>>(text: &[u8], pointers: &[S]) -> Vec<Option<Span>> {
+    let mut root = Wanted::default();
+    for (index, pointer) in pointers.iter().enumerate() {
+        let mut wanted = &mut root;
+        for segment in segments(pointer.as_ref()) {
+            wanted = wanted.children.entry(segment).or_default();
+        }
+        wanted.indexes.push(index);
+    }
+    let mut found = vec![None; pointers.len()];
+    visit(text, None, skip_space(text, 0), &root, &mut found);
+    found
+}
+
+/// The members or items of the object or array that starts at `start`, in file order, duplicates included.
+pub fn children(text: &[u8], start: usize) -> Vec<Span> {
+    let mut children = Vec::new();
+    walk(text, start, |key, start| {
+        let end = skip_value(text, start);
+        children.push(Span { key, value: start..end });
+        end
+    });
+    children
+}
+
+/// The text of the quoted key at `range`.
+pub fn key_text(text: &[u8], range: Range<usize>) -> Cow<'_, str> {
+    let quoted = &text[range];
+    if quoted.contains(&b'\\') {
+        return super::parse(quoted).ok().and_then(|key| key.as_str().map(str::to_owned)).unwrap_or_default().into();
+    }
+    String::from_utf8_lossy(quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default())
+}
+
+/// The pointers, as a tree of their segments.
+#[derive(Default)]
+struct Wanted<'a> {
+    indexes: Vec<usize>,
+    children: HashMap<Cow<'a, str>, Self>,
+}
+
+/// Records the wanted spans within the value at `start`, and returns its end.
+fn visit(text: &[u8], key: Option<Range<usize>>, start: usize, wanted: &Wanted, found: &mut [Option<Span>]) -> usize {
+    let end = if wanted.children.is_empty() || !matches!(text.get(start), Some(b'{' | b'[')) {
+        skip_value(text, start)
+    } else {
+        let mut position = 0_usize;
+        walk(text, start, |key, start| {
+            let child = match &key {
+                Some(key) => wanted.children.get(key_text(text, key.clone()).as_ref()),
+                None => wanted.children.get(compact_str::ToCompactString::to_compact_string(&position).as_str()),
+            };
+            position += 1;
+            child.map_or_else(|| skip_value(text, start), |child| visit(text, key, start, child, found))
+        })
+    };
+    for &index in wanted.indexes.iter().filter(|_| end > start) {
+        found[index] = Some(Span { key: key.clone(), value: start..end });
+    }
+    end
+}
+
+/// Calls `child` with the key and the start of each value in a container; it returns that value's end.
+fn walk(text: &[u8], start: usize, mut child: impl FnMut(Option<Range<usize>>, usize) -> usize) -> usize {
+    let is_object = text.get(start) == Some(&b'{');
+    let mut at = skip_space(text, start + 1);
+    while !matches!(text.get(at), None | Some(b'}' | b']')) {
+        let key = is_object.then(|| at..skip_value(text, at));
+        if let Some(key) = &key {
+            at = skip_space(text, skip_space(text, key.end) + 1);
+        }
+        at = skip_space(text, child(key, at));
+        if text.get(at) != Some(&b',') {
+            break;
+        }
+        at = skip_space(text, at + 1);
+    }
+    text.len().min(at + 1)
+}
+
+fn skip_space(text: &[u8], start: usize) -> usize {
+    let rest = text.get(start..).unwrap_or_default();
+    text.len() - rest.trim_ascii_start().len()
+}
+
+fn skip_value(text: &[u8], start: usize) -> usize {
+    match text.get(start) {
+        None => text.len(),
+        Some(b'"') => skip_string(text, start),
+        Some(b'{' | b'[') => skip_container(text, start),
+        Some(_) => {
+            let ends = |byte: &u8| matches!(byte, b',' | b'}' | b']') || byte.is_ascii_whitespace();
+            text[start..].iter().position(ends).map_or(text.len(), |length| start + length)
+        }
+    }
+}
+
+fn skip_string(text: &[u8], start: usize) -> usize {
+    let mut at = start + 1;
+    while let Some(byte) = text.get(at) {
+        match byte {
+            b'"' => return at + 1,
+            b'\\' => at += 2,
+            _ => at += 1,
+        }
+    }
+    text.len()
+}
+
+fn skip_container(text: &[u8], start: usize) -> usize {
+    let (mut at, mut depth) = (start, 0_usize);
+    while let Some(byte) = text.get(at) {
+        match byte {
+            b'"' => at = skip_string(text, at) - 1,
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' if depth == 1 => return at + 1,
+            b'}' | b']' => depth -= 1,
+            _ => {}
+        }
+        at += 1;
+    }
+    text.len()
+}

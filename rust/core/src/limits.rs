@@ -1,0 +1,42 @@
+//! Every cap on untrusted input. `docs/limits.md` states them for users.
+
+use std::fmt;
+
+const KIB: u64 = 1024;
+const MIB: u64 = 1024 * KIB;
+
+/// Size of a config or any other small JSON file. Real ones reach 2 MB.
+pub const CONFIG_BYTES: u64 = 24 * MIB;
+/// Size of a file that holds a vocabulary or merges. Real ones reach 35 MB.
+pub const VOCABULARY_BYTES: u64 = 128 * MIB;
+/// Size of one chat template. Real ones reach 60 KB.
+pub const TEMPLATE_BYTES: u64 = 640 * KIB;
+/// Arrays and objects inside one another. Python's and the tokenizers library's own limits are higher.
+pub const JSON_DEPTH: usize = 100;
+/// Keys and values in one JSON file. Memory follows this count, not the size. Real files reach 2.2 million.
+pub const JSON_VALUES: usize = 8_000_000;
+/// Findings in one file.
+pub const FINDINGS_PER_FILE: usize = 1000;
+/// Rounds of fixing and scanning again for one tokenizer.
+pub const FIX_ROUNDS: usize = 16;
+
+/// A limit that an input went past. Displays as a phrase that follows "FILE is".
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exceeded {
+    FileSize { limit: u64 },
+    JsonDepth,
+    JsonValues,
+}
+
+impl fmt::Display for Exceeded {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::FileSize { limit } if limit >= MIB => write!(f, "over the size limit of {} MiB", limit / MIB),
+            Self::FileSize { limit } => write!(f, "over the size limit of {} KiB", limit / KIB),
+            Self::JsonDepth => write!(f, "over the nesting limit of {JSON_DEPTH} levels"),
+            Self::JsonValues => write!(f, "over the limit of {} million JSON values", JSON_VALUES / 1_000_000),
+        }
+    }
+}
+
+impl std::error::Error for Exceeded {}
