@@ -69,7 +69,7 @@ def bpe_model(alphabet, space, **options):
     }
 
 
-def package(model, specials, layout, steps, model_type, **config):
+def package(model, specials, layout, steps, model_type, tokenizer_class=FAST, **config):
     """The four files of a saved model. Specials that the model lacks take the next ids."""
     pieces = [entry[0] for entry in model["vocab"]] if model["type"] == "Unigram" else model["vocab"]
     ids = numbered(dict.fromkeys([*pieces, *specials]))
@@ -85,7 +85,7 @@ def package(model, specials, layout, steps, model_type, **config):
     if layout:
         tokenizer["post_processor"] = template_step(layout, ids)
     settings = {
-        "tokenizer_class": config.pop("tokenizer_class"),
+        "tokenizer_class": tokenizer_class,
         "added_tokens_decoder": {str(ids[content]): token(content) for content in specials},
         "model_max_length": 128,
         "clean_up_tokenization_spaces": False,
@@ -109,7 +109,6 @@ def byte_level(digits="{1,3}", layout=f"{BOS} $A", filler=0):
         layout,
         {"pre_tokenizer": split, "post_processor": byte_level_step(trim_offsets=False), "decoder": byte_level_step()},
         "llama",
-        tokenizer_class=FAST,
         bos_token=BOS,
         eos_token=EOS,
         pad_token=PAD,
