@@ -1,0 +1,61 @@
+"""The command group: finds a subcommand and turns errors into exit statuses."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from scanner import __version__
+from scanner.catalogue import suggestion
+from scanner.cli.streams import EXIT_INTERRUPTED, EXIT_TROUBLE, complain, silence_stdout
+from scanner.errors import ScannerError
+
+# `name` is the function of that name in `cli/<name>.py`. The help lists them in this order.
+COMMANDS = (
+    "scan",
+    "report",
+    "rules",
+    "completion",
+)
+
+
+class LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in COMMANDS:
+            command: click.Command = getattr(import_module(f"scanner.cli.{cmd_name}"), cmd_name)
+            return command
+        if ctx.resilient_parsing or cmd_name.startswith("-"):
+            return None
+        hint = suggestion(cmd_name, COMMANDS) or " To check a folder, use `scanner scan PATH`."
+        ctx.fail(f"No such command {cmd_name!r}.{hint}")
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except ScannerError as error:
+            complain(str(error))
+            ctx.exit(EXIT_TROUBLE)
+        except BrokenPipeError:
+            silence_stdout()
+            ctx.exit(EXIT_TROUBLE)
+        except KeyboardInterrupt:
+            # click would exit 1, which here means "findings".
+            complain("interrupted")
+            ctx.exit(EXIT_INTERRUPTED)
+
+
+@click.group(
+    "scanner", cls=LazyGroup, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+)
+@click.version_option(__version__, "-V", "--version", message="scanner %(version)s")
+def main() -> None:
+    """Check Hugging Face tokenizers across transformers releases, without running their code.
+
+    Exit status: 0 nothing at the failing level, 1 findings at that level, 2 a usage error, no tokenizer found or an
+    incomplete scan.
+    """

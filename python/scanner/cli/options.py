@@ -1,0 +1,197 @@
+"""Options that several commands share, resolved once against the settings file."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from scanner import _core, catalogue
+from scanner.report import FORMATS
+from scanner.report.baseline import Baseline
+from scanner.settings import FAIL_LEVELS, Settings, find_settings, read_settings
+
+Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+
+
+@dataclass(frozen=True)
+class OutputOptions:
+    """How a result is shown and judged."""
+
+    settings: Settings
+    format: str
+    output: Path | None
+    details: bool
+    baseline: Baseline | None
+
+
+@dataclass(frozen=True)
+class ScanOptions(OutputOptions):
+    save: Path | None
+    threads: int | None
+    shard: tuple[int, int] | None
+    added_tokens: bool
+
+    def keywords(self) -> dict[str, Any]:
+        """The keyword arguments that `scanner.scan` and `scanner.crawl` share."""
+        settings = self.settings
+        return {
+            "transformers": settings.transformers or None,
+            "configs_only": settings.configs_only,
+            "select": settings.select,
+            "ignore": settings.ignore,
+            "exclude": settings.exclude,
+            "severity": settings.severity,
+            "ignore_by_name": settings.ignore_by_name,
+            "threads": self.threads,
+            "shard": self.shard,
+            "added_tokens": self.added_tokens,
+        }
+
+
+def resolve_settings(config: Path | None = None, no_config: bool = False, **flags: Any) -> Settings:
+    """The settings file, with each flag that was given in place of its key."""
+    if config and no_config:
+        raise click.UsageError("--config and --no-config exclude each other.")
+    settings = Settings() if no_config else read_settings(config) if config else find_settings(Path.cwd())
+    given = {key: value for key, value in flags.items() if value is not None and value != ()}
+    if "select" in given:
+        # Asking for a rule on the command line also wins over the file's wish to ignore it.
+        given.setdefault("ignore", _without(settings.ignore, given["select"]))
+    return dataclasses.replace(settings, **given)
+
+
+def _without(ignored: tuple[str, ...], selected: tuple[str, ...]) -> tuple[str, ...]:
+    wanted = {rule.name for name in selected for rule in catalogue.matching(name)}
+    return tuple(rule.name for name in ignored for rule in catalogue.matching(name) if rule.name not in wanted)
+
+
+def _stack(*decorators: Decorator) -> Decorator:
+    return lambda command: functools.reduce(lambda inner, decorator: decorator(inner), reversed(decorators), command)
+
+
+def _switch(name: str, description: str) -> Decorator:
+    """A flag that the settings file can turn on, so it has a `--no-` form to turn it off again."""
+    return click.option(f"--{name}/--no-{name}", default=None, help=description)
+
+
+def complete_rule(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    return [name for name in catalogue.names() if name.startswith(typed)]
+
+
+def _complete_release(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
+    return [release for release in _core.KNOWN_RELEASES if release.startswith(typed)]
+
+
+def _parse_shard(_context: click.Context, _parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:
+    if text is None:
+        return None
+    index, _, count = text.partition("/")
+    if not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count)):
+        raise click.BadParameter(f"{text!r} is not I/N with I from 1 to N, such as 2/8.")
+    return int(index), int(count)
+
+
+transformers_option: Decorator = click.option(
+    "--transformers",
+    metavar="RELEASE",
+    multiple=True,
+    shell_complete=_complete_release,
+    help="A release to check against; repeatable. The first is the reference for token drift.",
+)
+exclude_option: Decorator = click.option(
+    "--exclude", metavar="PATTERN", multiple=True, help="Leave out tokenizers whose name matches; repeatable."
+)
+rule_options = _stack(
+    click.option(
+        "--select",
+        metavar="RULE",
+        multiple=True,
+        shell_complete=complete_rule,
+        help="Run only this rule or family; repeatable.",
+    ),
+    click.option(
+        "--ignore",
+        metavar="RULE",
+        multiple=True,
+        shell_complete=complete_rule,
+        help="Skip this rule or family; repeatable.",
+    ),
+)
+settings_options = _stack(
+    click.option(
+        "--config",
+        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        help="Read settings from this file instead of the nearest scanner.toml or pyproject.toml.",
+    ),
+    click.option("--no-config", is_flag=True, help="Read no settings file."),
+)
+output_file_option: Decorator = click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False, writable=True, readable=False, path_type=Path),
+    help="Write the results here instead of to standard output.",
+)
+_output_flags = _stack(
+    click.option("--format", type=click.Choice(FORMATS), default="text", show_default=True, help="The output format."),
+    output_file_option,
+    click.option("--details", is_flag=True, help="Text output shows every finding, however many there are."),
+    _switch("show-info", "List info findings, which are otherwise only counted."),
+    click.option(
+        "--fail-on", type=click.Choice(FAIL_LEVELS), help="The lowest severity that exits 1.  [default: error]"
+    ),
+    click.option(
+        "--baseline",
+        metavar="SAVED",
+        type=click.Path(path_type=Path),
+        help="Only findings absent from this saved scan fail the run.",
+    ),
+    _switch("allow-incomplete", "Do not exit 2 when a tokenizer could not be checked."),
+)
+_scan_flags = _stack(
+    transformers_option,
+    _switch("configs-only", "Read only tokenizer_config.json; other files count as unseen."),
+    rule_options,
+    exclude_option,
+    _output_flags,
+    click.option(
+        "--save",
+        metavar="DIR",
+        type=click.Path(file_okay=False, path_type=Path),
+        help="Write each table as DIR/<table>.parquet.",
+    ),
+    click.option("--added-tokens", is_flag=True, help="Also collect the added_tokens table, for --save and JSON."),
+    click.option("--threads", metavar="N", type=click.IntRange(min=1), help="Worker threads.  [default: every core]"),
+    click.option("--shard", metavar="I/N", callback=_parse_shard, help="Check only part I of N, chosen by name."),
+    settings_options,
+)
+_SETTINGS_FLAGS = ("config", "no_config", *(field.name for field in dataclasses.fields(Settings)))
+
+
+def _gathered(flags: Decorator, kind: type[OutputOptions]) -> Decorator:
+    """Adds `flags` to a command, which receives them as one `options` argument of that kind."""
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(**arguments: Any) -> Any:
+            arguments["settings"] = resolve_settings(
+                **{key: arguments.pop(key) for key in _SETTINGS_FLAGS if key in arguments}
+            )
+            # Read before the scan: a wrong path fails at once, and --save may replace the same folder.
+            arguments["baseline"] = arguments["baseline"] and Baseline.load(arguments["baseline"])
+            options = kind(**{field.name: arguments.pop(field.name) for field in dataclasses.fields(kind)})
+            return command(options=options, **arguments)
+
+        return flags(run)
+
+    return decorate
+
+
+scan_options = _gathered(_scan_flags, ScanOptions)
+output_options = _gathered(_stack(_output_flags, settings_options), OutputOptions)

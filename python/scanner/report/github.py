@@ -1,0 +1,48 @@
+"""GitHub Actions annotations, one workflow command per finding."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, TextIO
+
+from scanner.catalogue import SEVERITIES
+from scanner.report.phrases import caveats, position, totals
+from scanner.report.terminal import printable
+
+if TYPE_CHECKING:
+    from scanner.report.view import View
+
+_COMMANDS = {"error": "error", "warning": "warning", "info": "notice"}
+
+
+def write(view: View, stream: TextIO) -> None:
+    for name, tokenizer in view.tokenizers.items():
+        if tokenizer["status"] == "incomplete":
+            stream.write(_command("error", {"title": "scanner (incomplete)"}, [f"{name}: {tokenizer['reason']}"]))
+    # GitHub keeps only the first annotations of a step, so the gravest go first.
+    for finding in sorted(view.listed_findings(), key=lambda row: SEVERITIES.index(row["severity"])):
+        path = view.path_of(finding)
+        properties = {
+            "title": f"scanner ({finding['rule']})",
+            "file": path,
+            "line": finding["line"],
+            "col": finding["column"],
+        }
+        # The log shows only the message, so it repeats the position.
+        lines = [f"{position(path, finding)}: {finding['message']}"]
+        if finding["help"]:
+            lines.append(f"help: {finding['help']}")
+        stream.write(_command(_COMMANDS[finding["severity"]], properties, lines))
+    stream.write(" ".join([totals(view), *caveats(view)]) + "\n")
+
+
+def _command(name: str, properties: dict[str, object], lines: list[str]) -> str:
+    pairs = ",".join(f"{key}={_property(str(value))}" for key, value in properties.items() if value is not None)
+    return f"::{name} {pairs}::{'%0A'.join(map(_data, lines))}\n"
+
+
+def _data(text: str) -> str:
+    return printable(text).replace("%", "%25").replace("##[", "##\\[")
+
+
+def _property(text: str) -> str:
+    return _data(text).replace(":", "%3A").replace(",", "%2C")

@@ -1,0 +1,31 @@
+"""The tables as one JSON document, a row to a line."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from datetime import datetime
+from typing import TYPE_CHECKING, TextIO
+
+if TYPE_CHECKING:
+    from scanner.report.view import View
+
+SCHEMA_VERSION = 1
+
+
+def write(view: View, stream: TextIO) -> None:
+    write_tables(((table, view.result.rows(table)) for table in view.result._tables), stream)
+
+
+def write_tables(tables: Iterable[tuple[str, Iterable[Mapping[str, object]]]], stream: TextIO) -> None:
+    # The output is ASCII, so it is as safe in a terminal as in a pipe.
+    encode = json.JSONEncoder(default=datetime.isoformat, check_circular=False).encode
+    stream.write(f'{{\n  "schema_version": {SCHEMA_VERSION}')
+    for name, rows in tables:
+        stream.write(f',\n  "{name}": [')
+        separator = "\n    "
+        for row in rows:
+            stream.write(separator + encode(row))
+            separator = ",\n    "
+        stream.write("\n  ]")
+    stream.write("\n}\n")

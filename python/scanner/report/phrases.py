@@ -1,0 +1,98 @@
+"""Wording that several formats share."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from scanner.report.fleet import Cause, Fleet
+    from scanner.report.view import Row, View
+
+VERDICTS = ("loads", "unusable", "fails", "remote-code", "unknown")
+# What a change of release does to one tokenizer, and to several.
+SHIFTS = {
+    "breaks": ("stops working", "stop working"),
+    "differs": ("gives other token ids", "give other token ids"),
+    "may-differ": ("may give other token ids", "may give other token ids"),
+    "recovers": ("starts working", "start working"),
+    "unknown": ("cannot be compared, as a verdict is unknown", "cannot be compared, as a verdict is unknown"),
+}
+
+
+def count(number: int, singular: str, plural: str | None = None) -> str:
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def some_of(examples: Sequence[str], total: int) -> str:
+    rest = total - len(examples)
+    return ", ".join(examples) + (f" and {rest:,} more" if rest else "")
+
+
+def rounded(number: int) -> str:
+    """A download count at a glance: 950, 12k, 3.4M."""
+    for size, suffix in ((10**9, "B"), (10**6, "M"), (10**3, "k")):
+        if number >= size * 0.9995:
+            return f"{number / size:.3g}{suffix}"
+    return str(number)
+
+
+def position(path: str, finding: Row) -> str:
+    return ":".join(str(part) for part in (path, finding["line"], finding["column"]) if part is not None)
+
+
+def fix_command(fix: str) -> str:
+    return "scanner fix" if fix == "safe" else "scanner fix --unsafe"
+
+
+def totals(view: View) -> str:
+    """The one sentence that sums up a scan."""
+    new = "new " if view.baseline else ""
+    found = [
+        count(view.severities[severity], new + noun)
+        for severity, noun in (("error", "error"), ("warning", "warning"), ("info", "info finding"))
+        if view.severities[severity]
+    ]
+    checked = count(view.statuses["checked"], "tokenizer")
+    others = [f"{view.statuses[status]:,} {status}" for status in ("incomplete", "skipped") if view.statuses[status]]
+    scope = f"{checked} ({', '.join(others)} besides)" if others else checked
+    return f"Checked {scope}: {', '.join(found) or f'no {new}findings'}."
+
+
+def caveats(view: View) -> list[str]:
+    """What the totals leave out."""
+    sentences = []
+    if view.result.configs_only:
+        sentences.append("Only configs were read, so a verdict that depends on other files is unknown.")
+    if view.in_baseline:
+        sentences.append(f"{count(view.in_baseline, 'finding is', 'findings are')} in the baseline.")
+    if view.result.ignored:
+        sentences.append(f"{count(view.result.ignored, 'finding is', 'findings are')} ignored by name in the settings.")
+    return sentences
+
+
+def fixes(cause: Cause) -> list[str]:
+    return [
+        f"{kind} fix" + ("" if number == cause.tokenizers else f" for {number:,}")
+        for kind, number in (("safe", cause.safe_fixes), ("unsafe", cause.unsafe_fixes))
+        if number
+    ]
+
+
+def advice(fleet: Fleet) -> list[str]:
+    """The steps that remove the most errors."""
+    with_errors, safely, unsafely = fleet.repairable
+    if with_errors < 2:
+        return []
+    sentences = []
+    if best := fleet.best_fix:
+        sentences.append(
+            f"The single fix that helps most is `{best.rule}`: it is the only error in {best.only_error:,} of the "
+            f"{with_errors:,} tokenizers that have errors."
+        )
+    if safely:
+        sentences.append(f"`scanner fix` has a safe fix for every error in {count(safely, 'tokenizer')}.")
+    if unsafely:
+        covered = f"{unsafely:,} more" if safely else count(unsafely, "tokenizer")
+        sentences.append(f"`scanner fix --unsafe`, which may change behaviour, covers every error in {covered}.")
+    return sentences

@@ -1,0 +1,83 @@
+"""The rules' own documentation: a list, one rule's page, and the whole reference."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from scanner.catalogue import Rule
+from scanner.report.terminal import Terminal
+
+_FENCE = "```"
+_HEADING = re.compile(r"#+ +")
+_PREFACE = """\
+# Rules
+
+<!-- Generated from the rules' doc comments: scanner rules --format markdown > docs/rules.md -->
+
+`--select` and `--ignore` take a rule or a family, and `scanner rules RULE` prints a rule's section. A rule may lower or
+raise the severity of one finding by its effect on the selected releases. [Settings](cli.md#settings) can override it.
+"""
+
+
+def write_list(rules: Sequence[Rule], terminal: Terminal) -> None:
+    width = max((len(rule.name) for rule in rules), default=0)
+    for (family, about), members in groupby(rules, key=lambda rule: (rule.family, rule.family_summary)):
+        terminal.paragraph([(f"{family}: ", "strong")], about)
+        for rule in members:
+            lead = (f"  {rule.name:{width}}  ", (f"{rule.severity:7}", rule.severity), " * " if rule.fix else "   ")
+            terminal.paragraph(lead, rule.summary)
+        terminal.line()
+    terminal.paragraph([], "* `scanner fix` can repair it. `scanner rules RULE` explains a rule.", "faint")
+
+
+def explain(rule: Rule, terminal: Terminal) -> None:
+    terminal.headline((rule.name, rule.severity), rule.summary)
+    terminal.paragraph([], _facts(rule), "faint")
+    terminal.line()
+    prose: list[str] = []
+    for line, is_code in [*_lines(rule.explanation), ("", False)]:
+        if prose and (is_code or not line or line.startswith(("#", "- ", "|"))):
+            terminal.paragraph([], " ".join(prose))
+            prose = []
+        if is_code:
+            if not line.startswith(_FENCE):
+                terminal.line("    ", line)
+        elif heading := _HEADING.match(line):
+            terminal.line((line[heading.end() :], "strong"))
+        elif line:
+            prose.append(line.strip())
+        else:
+            terminal.line()
+
+
+def reference(rules: Sequence[Rule]) -> str:
+    parts = [_PREFACE, "| Rule | Family | Severity | Fix | Reports |", "|---|---|---|---|---|"]
+    for rule in rules:
+        summary = rule.summary.replace("|", "\\|")
+        parts.append(
+            f"| [{rule.name}](#{rule.name}) | {rule.family} | {rule.severity} | {rule.fix or ''} | {summary} |"
+        )
+    for (family, about), members in groupby(rules, key=lambda rule: (rule.family, rule.family_summary)):
+        parts.append(f"\n## Family `{family}`\n\n{about}")
+        for rule in members:
+            parts.append(f"\n### {rule.name}\n\n{rule.summary}\n\n{_facts(rule)}\n")
+            parts += [
+                line if is_code or not _HEADING.match(line) else "#### " + line.lstrip("# ")
+                for line, is_code in _lines(rule.explanation)
+            ]
+    return "\n".join(parts) + "\n"
+
+
+def _facts(rule: Rule) -> str:
+    return f"Family: {rule.family}. Severity: {rule.severity}. Fix: {rule.fix or 'none'}."
+
+
+def _lines(markdown: str) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it belongs to a fenced block."""
+    fenced = False
+    for line in markdown.strip().split("\n"):
+        is_fence = line.startswith(_FENCE)
+        yield line, fenced or is_fence
+        fenced ^= is_fence

@@ -1,0 +1,37 @@
+"""Text for a terminal: each finding in full for a few tokenizers, a summary for many."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, TextIO
+
+from scanner.report.phrases import caveats, totals
+from scanner.report.terminal import Terminal
+from scanner.report.text_details import write_findings, write_tokenizers
+
+if TYPE_CHECKING:
+    from scanner.report.view import View
+
+FEW_TOKENIZERS = 5
+FEW_FINDINGS = 10
+
+
+def write(view: View, stream: TextIO) -> None:
+    terminal = Terminal(stream)
+    if view.total <= FEW_TOKENIZERS:
+        write_findings(view, terminal)
+        write_tokenizers(view, terminal)
+        hints = []
+    else:
+        from scanner.report.text_summary import write_summary
+
+        hints = write_summary(view, terminal, each_finding=view.details or view.listed_count <= FEW_FINDINGS)
+    is_bad = view.severities["error"] or view.statuses["incomplete"]
+    terminal.paragraph([], totals(view), "error" if is_bad else "strong")
+    for sentence in caveats(view):
+        terminal.paragraph([], sentence)
+    if view.severities["info"] and not view.show_info:
+        hints.append("--show-info lists the info findings.")
+    if view.listed_count:
+        hints.append("`scanner rules RULE` explains a rule.")
+    if hints:
+        terminal.paragraph([], " ".join(hints), "faint")

@@ -1,0 +1,151 @@
+"""Settings from `scanner.toml` or the `[tool.scanner]` table of `pyproject.toml`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from scanner import catalogue
+from scanner.catalogue import SEVERITIES, suggestion
+from scanner.errors import UsageError
+
+FAIL_LEVELS = (*SEVERITIES, "never")
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What a project sets once. Each field is a key of the file, with `-` for `_`."""
+
+    transformers: tuple[str, ...] = ()
+    select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    severity: Mapping[str, str] = field(default_factory=dict)
+    ignore_by_name: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    fail_on: str = "error"
+    configs_only: bool = False
+    show_info: bool = False
+    allow_incomplete: bool = False
+
+
+def find_settings(start: Path) -> Settings:
+    """The settings of the nearest folder, from `start` upwards, that has any."""
+    for folder in (start, *start.parents):
+        for path in (folder / "scanner.toml", folder / "pyproject.toml"):
+            if path.is_file() and (table := _read_table(path, required=False)) is not None:
+                return _parse(table, path)
+    return Settings()
+
+
+def read_settings(path: Path) -> Settings:
+    table = _read_table(path, required=True)
+    if table is None:
+        raise UsageError(f"{path} has no [tool.scanner] table")
+    return _parse(table, path)
+
+
+def _read_table(path: Path, *, required: bool) -> object:
+    is_pyproject = path.name == "pyproject.toml"
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise UsageError(f"cannot read {path}: {error.strerror}") from error
+    # Another project's pyproject.toml is not ours to parse, or to complain about.
+    if is_pyproject and not required and b"scanner" not in content:
+        return None
+
+    import tomllib
+
+    try:
+        document = tomllib.loads(content.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} is not UTF-8 text") from error
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path} is not valid TOML: {error}") from error
+    if not is_pyproject:
+        return document
+    tools = document.get("tool")
+    return tools.get("scanner") if isinstance(tools, dict) else None
+
+
+def _parse(table: object, path: Path) -> Settings:
+    try:
+        entries = _table("[tool.scanner]", table, _READERS)
+        return Settings(**{key.replace("-", "_"): _READERS[key](key, value) for key, value in entries.items()})
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+def _table(key: str, value: object, known: Collection[str]) -> dict[str, object]:
+    if not isinstance(value, dict):
+        raise UsageError(f"`{key}` must be a table")
+    for name in value:
+        if name not in known:
+            hint = suggestion(name, known) or f" The keys are {', '.join(known)}."
+            raise UsageError(f"unknown key `{name}`.{hint}")
+    return value
+
+
+def _strings(key: str, value: object) -> tuple[str, ...]:
+    items = [value] if isinstance(value, str) else value
+    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+        raise UsageError(f"`{key}` must be a list of quoted strings")
+    return tuple(items)
+
+
+def _rules(key: str, value: object) -> tuple[str, ...]:
+    names = _strings(key, value)
+    for name in names:
+        catalogue.matching(name)
+    return names
+
+
+def _flag(key: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise UsageError(f"`{key}` must be true or false")
+    return value
+
+
+def _choice(key: str, value: object, choices: tuple[str, ...]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise UsageError(f"`{key}` must be one of {', '.join(choices)}.{suggestion(str(value), choices)}")
+    return value
+
+
+def _severities(key: str, value: object) -> dict[str, str]:
+    if not isinstance(value, dict):
+        raise UsageError(f'`{key}` must be a table of rule = "level"')
+    return {rule: _choice(f"{key}.{rule}", value[rule], SEVERITIES) for rule in _rules(key, list(value))}
+
+
+def _ignores_by_name(key: str, value: object) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    if not isinstance(value, list):
+        raise UsageError(f"`{key}` must be a list of tables: write [[{key}]]")
+    ignores: list[tuple[str, tuple[str, ...]]] = []
+    for item in value:
+        entry = _table(key, item, ("names", "rules", "reason"))
+        patterns = _strings("names", entry.get("names", []))
+        if not patterns:
+            raise UsageError(f"each [[{key}]] needs `names`, the patterns of the tokenizers it applies to")
+        reason = entry.get("reason")
+        if not isinstance(reason, str) or not reason.strip():
+            raise UsageError(f"the [[{key}]] for `{patterns[0]}` needs a `reason`")
+        rules = _rules("rules", entry.get("rules", []))
+        ignores += [(pattern, rules) for pattern in patterns]
+    return tuple(ignores)
+
+
+_READERS: dict[str, Callable[[str, object], Any]] = {
+    "transformers": _strings,
+    "select": _rules,
+    "ignore": _rules,
+    "exclude": _strings,
+    "severity": _severities,
+    "ignore-by-name": _ignores_by_name,
+    "fail-on": lambda key, value: _choice(key, value, FAIL_LEVELS),
+    "configs-only": _flag,
+    "show-info": _flag,
+    "allow-incomplete": _flag,
+}
