@@ -1,1 +1,46 @@
-//! The `scanner._core` extension module.
+//! The `scanner._core` extension module: it converts arguments and errors, and leaves the work to the core.
+
+mod columns;
+mod options;
+mod scan;
+mod table;
+
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use scanner_core::{limits, loader, rules as registry, settings};
+
+#[pyfunction]
+fn rules(py: Python<'_>) -> PyResult<Vec<Bound<'_, PyDict>>> {
+    let all = registry::FAMILIES.iter().flat_map(|family| family.rules.iter().map(move |rule| (family, rule)));
+    all.map(|(family, rule)| {
+        let info = PyDict::new(py);
+        info.set_item("name", rule.name)?;
+        info.set_item("family", family.name)?;
+        info.set_item("family_summary", family.summary)?;
+        info.set_item("severity", rule.severity.as_str())?;
+        info.set_item("summary", rule.summary())?;
+        info.set_item("explanation", rule.explanation())?;
+        info.set_item("fix", rule.fix)?;
+        Ok(info)
+    })
+    .collect()
+}
+
+#[pymodule]
+fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    // A panic is reported in its tokenizer's row, and the library never prints. The hook is this module's alone.
+    if std::env::var_os("RUST_BACKTRACE").is_none() {
+        std::panic::set_hook(Box::new(|_| {}));
+    }
+    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    module.add("MAX_CONFIG_BYTES", limits::CONFIG_BYTES)?;
+    module.add("DEFAULT_RELEASES", settings::DEFAULT_RELEASES)?;
+    module.add("KNOWN_RELEASES", loader::RELEASES.each_ref().map(|release| release.version))?;
+    module.add_class::<scan::Scan>()?;
+    module.add_class::<table::Table>()?;
+    module.add_function(wrap_pyfunction!(options::check_options, module)?)?;
+    module.add_function(wrap_pyfunction!(rules, module)?)?;
+    module.add_function(wrap_pyfunction!(scan::empty_tables, module)?)?;
+    module.add_function(wrap_pyfunction!(scan::scan, module)?)?;
+    Ok(())
+}

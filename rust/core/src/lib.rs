@@ -1,5 +1,17 @@
 //! Static checks for Hugging Face tokenizer files.
+
+pub mod engine;
+pub mod excerpt;
 pub mod files;
+pub mod finding;
 pub mod fix;
 pub mod json;
 pub mod limits;
+pub mod loader;
+pub mod rows;
+pub mod rules;
+pub mod secrets;
+pub mod settings;
+pub mod source;
+
+pub use settings::UsageError;

@@ -9,6 +9,8 @@ const MIB: u64 = 1024 * KIB;
 pub const CONFIG_BYTES: u64 = 24 * MIB;
 /// Size of a file that holds a vocabulary or merges. Real ones reach 35 MB.
 pub const VOCABULARY_BYTES: u64 = 128 * MIB;
+/// Size of all the files that are read in one folder.
+pub const FOLDER_BYTES: u64 = 256 * MIB;
 /// Size of one chat template. Real ones reach 60 KB.
 pub const TEMPLATE_BYTES: u64 = 640 * KIB;
 /// Arrays and objects inside one another. Python's and the tokenizers library's own limits are higher.
@@ -19,6 +21,11 @@ pub const JSON_VALUES: usize = 8_000_000;
 pub const FINDINGS_PER_FILE: usize = 1000;
 /// Rounds of fixing and scanning again for one tokenizer.
 pub const FIX_ROUNDS: usize = 16;
+
+/// Bytes of large files that all threads together hold at once. Parsing takes several times as much.
+pub const BYTES_IN_FLIGHT: u64 = 80 * MIB;
+/// Bytes of files whose summaries are kept, in case the same content comes again.
+pub const CACHED_BYTES: u64 = 192 * MIB;
 
 /// A limit that an input went past. Displays as a phrase that follows "FILE is".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

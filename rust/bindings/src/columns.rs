@@ -1,0 +1,159 @@
+//! The columns of each table: their names, their types, and the row fields that fill them.
+
+use std::sync::Arc;
+
+use arrow_array::builder::{LargeListBuilder, StringViewBuilder};
+use arrow_array::{ArrayRef, BooleanArray, Int64Array, RecordBatch, TimestampMicrosecondArray};
+use scanner_core::rows::{AddedTokenRow, FindingRow, ROLES, Scanned, TokenizerRow, VerdictRow};
+
+pub const TABLES: [&str; 4] = ["tokenizers", "verdicts", "findings", "added_tokens"];
+
+/// The rows of a run of tokenizers.
+pub struct Batch {
+    /// In the order of [`TABLES`].
+    pub tables: [RecordBatch; 4],
+    pub ignored: usize,
+}
+
+impl Batch {
+    pub fn of(scanned: &[Scanned]) -> Self {
+        let tables = [
+            tokenizers(Columns::new(scanned, |one| std::slice::from_ref(&one.tokenizer))),
+            verdicts(Columns::new(scanned, |one| &one.verdicts)),
+            findings(Columns::new(scanned, |one| &one.findings)),
+            added_tokens(Columns::new(scanned, |one| &one.added_tokens)),
+        ];
+        Self { tables, ignored: scanned.iter().map(|one| one.ignored).sum() }
+    }
+}
+
+fn tokenizers(mut table: Columns<TokenizerRow>) -> RecordBatch {
+    table.text("path", |row| row.path.as_ref());
+    table.text("repo", |row| row.origin.repo.as_ref());
+    table.text("revision", |row| row.origin.revision.as_ref());
+    table.text("status", |row| Some(row.status.as_str()));
+    table.text("reason", |row| row.reason.as_ref());
+    table.text("declared_class", |row| row.declared_class.as_ref());
+    table.text("model_type", |row| row.model_type.as_ref());
+    table.text("algorithm", |row| row.algorithm);
+    table.text("saved_by", |row| row.saved_by.as_ref());
+    for (index, role) in ROLES.into_iter().enumerate() {
+        table.text(role, |row| row.named[index].as_ref());
+    }
+    table.text("template_source", |row| row.template_source.as_ref());
+    table.text("remote_code", |row| row.remote_code);
+    table.text("vocab_hash", |row| row.vocab_hash.as_ref());
+    table.text("template_hash", |row| row.template_hash.as_ref());
+    table.integer("vocab_size", |row| row.vocab_size);
+    table.integer("added_token_count", |row| row.added_token_count);
+    table.integer("model_max_length", |row| row.model_max_length);
+    table.integer("errors", |row| row.errors);
+    table.integer("warnings", |row| row.warnings);
+    table.integer("downloads", |row| row.origin.downloads);
+    table.flag("gated", |row| row.origin.gated);
+    table.flag("supports_system", |row| row.supports_system);
+    table.flag("supports_tools", |row| row.supports_tools);
+    table.flag("supports_assistant_mask", |row| row.supports_assistant_mask);
+    table.time("last_modified", |row| row.origin.last_modified);
+    table.finish()
+}
+
+fn verdicts(mut table: Columns<VerdictRow>) -> RecordBatch {
+    table.text("transformers", |row| Some(row.release.version));
+    table.text("verdict", |row| Some(row.verdict.as_str()));
+    table.text("class", |row| row.class);
+    table.text("tokens", |row| row.tokens);
+    table.text("reason", |row| row.reason.as_ref());
+    for (index, name) in ["bos_id", "eos_id", "pad_id", "unk_id"].into_iter().enumerate() {
+        table.integer(name, |row| row.ids[index]);
+    }
+    table.finish()
+}
+
+fn findings(mut table: Columns<FindingRow>) -> RecordBatch {
+    table.text("rule", |row| Some(row.reported.rule.name));
+    table.text("severity", |row| Some(row.reported.severity.as_str()));
+    table.text("file", |row| Some(&row.reported.finding.file));
+    table.integer("line", |row| row.excerpt.as_ref().map(|excerpt| excerpt.line));
+    table.integer("column", |row| row.excerpt.as_ref().map(|excerpt| excerpt.column));
+    table.text("pointer", |row| row.reported.finding.pointer.as_ref());
+    table.text("message", |row| Some(&row.reported.finding.message));
+    table.text("help", |row| row.reported.finding.help.as_ref());
+    table.list("transformers", |row| row.reported.finding.releases.iter().map(|release| release.version));
+    table.text("fix", |row| row.reported.finding.fix.as_ref().map(|fix| fix.safety.as_str()));
+    table.text("fingerprint", |row| Some(format!("{:016x}", row.reported.fingerprint)));
+    table.text("excerpt", |row| row.excerpt.as_ref().map(|excerpt| &excerpt.text));
+    table.integer("excerpt_start", |row| row.excerpt.as_ref().map(|excerpt| excerpt.start));
+    table.integer("excerpt_length", |row| row.excerpt.as_ref().map(|excerpt| excerpt.length));
+    table.finish()
+}
+
+fn added_tokens(mut table: Columns<AddedTokenRow>) -> RecordBatch {
+    table.text("content", |row| Some(&row.token.content));
+    table.integer("id", |row| row.id);
+    table.integer("declared_id", |row| row.declared_id);
+    table.flag("special", |row| Some(row.token.special));
+    table.flag("normalized", |row| Some(row.token.normalized));
+    table.flag("lstrip", |row| Some(row.token.lstrip));
+    table.flag("rstrip", |row| Some(row.token.rstrip));
+    table.flag("single_word", |row| Some(row.token.single_word));
+    table.finish()
+}
+
+/// A table being built. Its first column is the tokenizer's name.
+struct Columns<'a, R> {
+    rows: Vec<&'a R>,
+    arrays: Vec<(&'static str, ArrayRef)>,
+}
+
+impl<'a, R> Columns<'a, R> {
+    fn new(scanned: &'a [Scanned], rows_of: impl Fn(&'a Scanned) -> &'a [R]) -> Self {
+        let rows: Vec<_> = scanned.iter().flat_map(&rows_of).collect();
+        let names = scanned.iter().flat_map(|one| std::iter::repeat_n(Some(&one.name), rows_of(one).len()));
+        Self { arrays: vec![("name", strings(rows.len(), names))], rows }
+    }
+
+    fn cells<T>(&self, cell: impl Fn(&'a R) -> T) -> impl Iterator<Item = T> {
+        self.rows.iter().copied().map(cell)
+    }
+
+    fn text<T: AsRef<str>>(&mut self, name: &'static str, cell: impl Fn(&'a R) -> Option<T>) {
+        let array = strings(self.rows.len(), self.cells(cell));
+        self.arrays.push((name, array));
+    }
+
+    fn integer<T: TryInto<i64>>(&mut self, name: &'static str, cell: impl Fn(&'a R) -> Option<T>) {
+        let array: Int64Array = self.cells(|row| cell(row)?.try_into().ok()).collect();
+        self.arrays.push((name, Arc::new(array)));
+    }
+
+    fn flag(&mut self, name: &'static str, cell: impl Fn(&'a R) -> Option<bool>) {
+        let array: BooleanArray = self.cells(cell).collect();
+        self.arrays.push((name, Arc::new(array)));
+    }
+
+    fn time(&mut self, name: &'static str, cell: impl Fn(&'a R) -> Option<i64>) {
+        let array: TimestampMicrosecondArray = self.cells(cell).collect();
+        self.arrays.push((name, Arc::new(array.with_timezone("UTC"))));
+    }
+
+    fn list<L: Iterator<Item = &'static str>>(&mut self, name: &'static str, cell: impl Fn(&'a R) -> L) {
+        let mut lists = LargeListBuilder::with_capacity(StringViewBuilder::with_capacity(0), self.rows.len());
+        for items in self.cells(cell) {
+            lists.append_value(items.map(Some));
+        }
+        self.arrays.push((name, Arc::new(lists.finish())));
+    }
+
+    fn finish(self) -> RecordBatch {
+        RecordBatch::try_from_iter_with_nullable(self.arrays.into_iter().map(|(name, array)| (name, array, true)))
+            .expect("every column has one cell per row")
+    }
+}
+
+/// Equal strings are stored once: most messages and remedies repeat.
+fn strings<T: AsRef<str>>(count: usize, cells: impl Iterator<Item = Option<T>>) -> ArrayRef {
+    let mut builder = StringViewBuilder::with_capacity(count).with_deduplicate_strings();
+    builder.extend(cells);
+    Arc::new(builder.finish())
+}

@@ -1,0 +1,32 @@
+//! Reads `scanner.options.ScanOptions`.
+
+use pyo3::prelude::*;
+use scanner_core::settings::{Options, Settings};
+
+pyo3::import_exception!(scanner.errors, UsageError);
+
+pub fn usage_error(error: scanner_core::UsageError) -> PyErr {
+    UsageError::new_err(error.0)
+}
+
+pub fn settings(options: &Bound<'_, PyAny>) -> PyResult<Settings> {
+    let options = Options {
+        transformers: options.getattr("transformers")?.extract()?,
+        configs_only: options.getattr("configs_only")?.extract()?,
+        select: options.getattr("select")?.extract()?,
+        ignore: options.getattr("ignore")?.extract()?,
+        exclude: options.getattr("exclude")?.extract()?,
+        severity: options.getattr("severity")?.extract()?,
+        ignore_by_name: options.getattr("ignore_by_name")?.extract()?,
+        added_tokens: options.getattr("added_tokens")?.extract()?,
+        shard: options.getattr("shard")?.extract()?,
+        threads: options.getattr("threads")?.extract()?,
+    };
+    Settings::new(&options).map_err(usage_error)
+}
+
+#[pyfunction]
+pub fn check_options(options: &Bound<'_, PyAny>) -> PyResult<(Vec<&'static str>, Vec<String>)> {
+    let settings = settings(options)?;
+    Ok((settings.releases.iter().map(|release| release.version).collect(), settings.notes))
+}

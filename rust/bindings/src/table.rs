@@ -1,0 +1,90 @@
+//! One result table in Arrow's layout, handed to Polars without a copy or to Python as lists.
+
+use std::collections::HashMap;
+
+use arrow_array::cast::AsArray;
+use arrow_array::ffi_stream::FFI_ArrowArrayStream;
+use arrow_array::types::{Int64Type, TimestampMicrosecondType};
+use arrow_array::{Array, RecordBatch, RecordBatchIterator};
+use arrow_schema::{DataType, SchemaRef};
+use pyo3::IntoPyObjectExt;
+use pyo3::exceptions::PyKeyError;
+use pyo3::prelude::*;
+use pyo3::types::{PyCapsule, PyList, PyString};
+
+#[pyclass(frozen, module = "scanner._core")]
+pub struct Table {
+    schema: SchemaRef,
+    batches: Vec<RecordBatch>,
+}
+
+impl Table {
+    pub fn new(schema: SchemaRef, batches: Vec<RecordBatch>) -> Self {
+        Self { schema, batches }
+    }
+}
+
+#[pymethods]
+impl Table {
+    fn __len__(&self) -> usize {
+        self.batches.iter().map(RecordBatch::num_rows).sum()
+    }
+
+    /// A stream can be read once, so each call makes a new one. The protocol lets a producer keep its own schema.
+    #[pyo3(signature = (requested_schema=None))]
+    fn __arrow_c_stream__<'py>(
+        &self,
+        py: Python<'py>,
+        requested_schema: Option<Bound<'py, PyAny>>,
+    ) -> PyResult<Bound<'py, PyCapsule>> {
+        drop(requested_schema);
+        let reader = RecordBatchIterator::new(self.batches.clone().into_iter().map(Ok), self.schema.clone());
+        PyCapsule::new_with_value(py, FFI_ArrowArrayStream::new(Box::new(reader)), c"arrow_array_stream")
+    }
+
+    fn column_names(&self) -> Vec<&str> {
+        self.schema.fields().iter().map(|field| field.name().as_str()).collect()
+    }
+
+    fn column<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyList>> {
+        let index = self.schema.index_of(name).map_err(|_| PyKeyError::new_err(name.to_owned()))?;
+        let (list, mut strings) = (PyList::empty(py), HashMap::new());
+        for array in self.batches.iter().map(|batch| batch.column(index)) {
+            for row in 0..array.len() {
+                list.append(cell(py, array, row, &mut strings)?)?;
+            }
+        }
+        Ok(list)
+    }
+}
+
+/// Equal strings become one object, since most columns repeat a few values.
+fn cell<'a, 'py>(
+    py: Python<'py>,
+    array: &'a dyn Array,
+    row: usize,
+    strings: &mut HashMap<&'a str, Bound<'py, PyString>>,
+) -> PyResult<Bound<'py, PyAny>> {
+    if array.is_null(row) {
+        return Ok(py.None().into_bound(py));
+    }
+    match array.data_type() {
+        DataType::Boolean => array.as_boolean().value(row).into_bound_py_any(py),
+        DataType::Int64 => array.as_primitive::<Int64Type>().value(row).into_bound_py_any(py),
+        DataType::Timestamp(..) => datetime(py, array.as_primitive::<TimestampMicrosecondType>().value(row)),
+        DataType::LargeList(_) => {
+            let items = array.as_list::<i64>().value(row);
+            PyList::new(py, items.as_string_view())?.into_bound_py_any(py)
+        }
+        _ => {
+            let text = array.as_string_view().value(row);
+            Ok(strings.entry(text).or_insert_with(|| PyString::new(py, text)).clone().into_any())
+        }
+    }
+}
+
+fn datetime(py: Python<'_>, microseconds: i64) -> PyResult<Bound<'_, PyAny>> {
+    let module = py.import("datetime")?;
+    let epoch = module.getattr("datetime")?.call_method1("fromtimestamp", (0, module.getattr("UTC")?))?;
+    epoch.add(module.call_method1("timedelta", (0, 0, microseconds))?)
+}

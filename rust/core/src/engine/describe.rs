@@ -1,0 +1,110 @@
+//! The columns of the `tokenizers` table that say what a tokenizer is.
+//!
+//! They follow the first selected release on which it works and, where it works on none, what the files declare.
+
+use std::borrow::Cow;
+
+use compact_str::CompactString;
+
+use super::Checked;
+use crate::files::{AddedToken, Algorithm, Folder, SentencePieceModel, Vocabulary};
+use crate::json::Value;
+use crate::loader::{Backend, Outcome, RemoteCode, Verdict};
+use crate::rows::{ROLES, TokenizerRow};
+use crate::secrets::mask;
+
+/// transformers takes a longer `model_max_length` for no limit, and no real limit comes near what Int64 holds.
+const LONGEST_LIMIT: f64 = 1e18;
+const HASH_DIGITS: usize = 32;
+
+pub fn describe(row: &mut TokenizerRow, folder: &Folder, checked: &Checked) {
+    let outcomes = &checked.outcomes;
+    let config = |key| folder.tokenizer_config.content()?.get(key);
+    let model_config = |key| folder.model_config.content()?.get(key);
+    let text = |value: Option<&Value>| value?.as_str().map(masked);
+    row.declared_class = text(config("tokenizer_class")).or_else(|| text(model_config("tokenizer_class")));
+    row.model_type = text(model_config("model_type"));
+    row.saved_by = text(model_config("transformers_version")).or_else(|| text(config("transformers_version")));
+    row.model_max_length = config("model_max_length").or_else(|| config("max_len")).and_then(length_limit);
+    row.remote_code = Some(remote_code(outcomes));
+
+    let usable = || outcomes.iter().filter(|outcome| outcome.verdict == Verdict::Unknown);
+    let loaded = outcomes.iter().find_map(Outcome::working).or_else(|| usable().find_map(|it| it.tokenizer.as_ref()));
+    row.named = ROLES.map(|role| match loaded {
+        Some(tokenizer) => tokenizer.named(role).map(|named| masked(&named.content)),
+        None => declared_named(folder, role).map(masked),
+    });
+    row.added_token_count = match loaded.filter(|tokenizer| !matches!(tokenizer.backend, Backend::Unseen)) {
+        Some(tokenizer) => Some(tokenizer.added.len()),
+        None => declared_count(folder),
+    };
+    if let Some((vocabulary, algorithm)) = base_vocabulary(folder) {
+        row.algorithm = algorithm.map(Algorithm::as_str);
+        row.vocab_hash = Some(short_hash(&vocabulary.hash));
+        row.vocab_size = Some(vocabulary.len());
+    }
+}
+
+fn masked(text: &str) -> CompactString {
+    mask(text).into()
+}
+
+fn short_hash(hash: &blake3::Hash) -> String {
+    hash.to_hex()[..HASH_DIGITS].to_owned()
+}
+
+#[expect(clippy::cast_possible_truncation, reason = "the range is checked")]
+fn length_limit(value: &Value) -> Option<i64> {
+    value.as_f64().filter(|length| length.abs() < LONGEST_LIMIT).map(|length| value.as_i64().unwrap_or(length as i64))
+}
+
+fn remote_code(outcomes: &[Outcome]) -> &'static str {
+    let any = |wanted| outcomes.iter().any(|outcome| outcome.remote_code == wanted);
+    match (any(RemoteCode::Required), any(RemoteCode::Skipped)) {
+        (true, _) => "required",
+        (false, true) => "optional",
+        (false, false) => "none",
+    }
+}
+
+fn declared_named<'a>(folder: &'a Folder, role: &str) -> Option<&'a str> {
+    let in_config = folder.tokenizer_config.content().and_then(|config| config.get(role));
+    let value = in_config.or_else(|| folder.special_tokens_map.content()?.get(role))?;
+    value.get("content").unwrap_or(value).as_str()
+}
+
+fn declared_count(folder: &Folder) -> Option<usize> {
+    let table = folder.tokenizer_config.content().and_then(|config| config.added_tokens_decoder.as_ref());
+    table.map(Vec::len).or_else(|| Some(declared_tokens(folder)?.len()))
+}
+
+/// The first of the three files that lists added tokens, with the ids that it gives them.
+pub fn declared_tokens(folder: &Folder) -> Option<Vec<(Option<i64>, Cow<'_, AddedToken>)>> {
+    if let Some(table) = folder.tokenizer_config.content().and_then(|config| config.added_tokens_decoder.as_ref()) {
+        return Some(table.iter().map(|entry| (Some(entry.id), Cow::Borrowed(&entry.token))).collect());
+    }
+    if let Some(list) = folder.tokenizer_json.content().and_then(|file| file.added_tokens.as_ref()) {
+        return Some(list.iter().map(|listed| (Some(listed.id.into()), Cow::Borrowed(&listed.token))).collect());
+    }
+    let plain = |content: &str| AddedToken { content: content.into(), normalized: true, ..AddedToken::default() };
+    let ids = folder.added_tokens.content()?.root.as_object()?;
+    Some(ids.iter().map(|(content, id)| (id.as_i64(), Cow::Owned(plain(content)))).collect())
+}
+
+/// From the files and not from a release, so that the hash is the same whichever releases are selected.
+fn base_vocabulary(folder: &Folder) -> Option<(&Vocabulary, Option<Algorithm>)> {
+    if let Some(file) = folder.tokenizer_json.content().filter(|file| !file.vocabulary.is_empty()) {
+        return Some((&file.vocabulary, file.algorithm));
+    }
+    let model = folder.sentencepiece.iter().find_map(|(_, file)| file.content());
+    let trained_as = model.and_then(|model| match model.model_type {
+        SentencePieceModel::Bpe => Some(Algorithm::Bpe),
+        SentencePieceModel::Unigram => Some(Algorithm::Unigram),
+        SentencePieceModel::Word | SentencePieceModel::Char => None,
+    });
+    if let Some(file) = folder.vocab_json.content() {
+        return Some((&file.vocabulary, folder.merges.exists().then_some(Algorithm::Bpe).or(trained_as)));
+    }
+    let from_lines = || Some((&*folder.vocab_txt.content()?.vocabulary, Some(Algorithm::WordPiece)));
+    model.map(|model| (&*model.vocabulary, trained_as)).or_else(from_lines)
+}

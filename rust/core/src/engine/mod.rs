@@ -1,0 +1,154 @@
+//! Runs a scan: finds the tokenizers, then checks each on a pool of threads that lives as long as the scan.
+
+mod check;
+mod describe;
+mod tabulate;
+
+use std::any::Any;
+use std::ops::ControlFlow;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use rayon::prelude::*;
+
+pub use check::{Checked, Checker};
+
+use crate::rows::{Scanned, Status};
+use crate::settings::{Settings, UsageError};
+use crate::source::{self, Candidate, Content, Input};
+
+/// Compiling a template recurses deeply. Pages that are never touched cost nothing.
+const WORKER_STACK_BYTES: usize = 32 << 20;
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+/// Enough batches that the threads finish together, of a size that keeps rows in the processor's cache.
+const BATCHES_PER_THREAD: usize = 128;
+const LARGEST_BATCH: usize = 256;
+
+#[derive(Debug)]
+pub struct Scan<B> {
+    /// In the order of the tokenizers' names.
+    pub batches: Vec<B>,
+    /// The tokenizers that are not excluded, in all shards.
+    pub found: usize,
+    pub excluded: usize,
+}
+
+#[derive(Debug)]
+pub enum Stopped<E> {
+    Usage(UsageError),
+    /// What the caller's `poll` broke with.
+    Interrupted(E),
+}
+
+#[derive(Debug, Default)]
+struct Progress {
+    done: AtomicUsize,
+    total: AtomicUsize,
+    cancelled: AtomicBool,
+}
+
+/// Checks every tokenizer under the inputs.
+///
+/// `pack` turns a run of rows into the caller's form, on a worker, so that the rows never all exist at once.
+/// `poll` runs on the calling thread with the tokenizers done and their total, which is 0 until the walk ends.
+pub fn scan<B: Send, E>(
+    inputs: &[Input],
+    settings: &Settings,
+    pack: impl Fn(&[Scanned]) -> B + Sync,
+    mut poll: impl FnMut(usize, usize) -> ControlFlow<E>,
+) -> Result<Scan<B>, Stopped<E>> {
+    let pool = pool(settings.threads).map_err(Stopped::Usage)?;
+    let (progress, pack) = (&Progress::default(), &pack);
+    let (sender, receiver) = mpsc::channel();
+    let result = pool.in_place_scope(|scope| {
+        scope.spawn(move |_| drop(sender.send(run(inputs, settings, progress, pack))));
+        loop {
+            let received = receiver.recv_timeout(POLL_INTERVAL);
+            let (done, total) = (progress.done.load(Ordering::Relaxed), progress.total.load(Ordering::Relaxed));
+            if let ControlFlow::Break(reason) = poll(done, total) {
+                progress.cancelled.store(true, Ordering::Relaxed);
+                return Some(Err(Stopped::Interrupted(reason)));
+            }
+            match received {
+                Ok(scan) => return Some(scan.map_err(Stopped::Usage)),
+                Err(RecvTimeoutError::Timeout) => {}
+                Err(RecvTimeoutError::Disconnected) => return None,
+            }
+        }
+    });
+    result.expect("the scope passes on the panic of a job that sent nothing")
+}
+
+/// A pool of its own, since a global one would hang after `fork`. The default is a thread for every core.
+pub fn pool(threads: Option<usize>) -> Result<rayon::ThreadPool, UsageError> {
+    let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(WORKER_STACK_BYTES);
+    builder.build().map_err(|error| UsageError(format!("cannot start {threads} threads: {error}")))
+}
+
+fn run<B: Send>(
+    inputs: &[Input],
+    settings: &Settings,
+    progress: &Progress,
+    pack: &(impl Fn(&[Scanned]) -> B + Sync),
+) -> Result<Scan<B>, UsageError> {
+    let mut candidates = source::discover(inputs, &progress.cancelled)?;
+    let discovered = candidates.len();
+    candidates.retain(|candidate| !settings.excludes(&candidate.name));
+    let found = candidates.len();
+    candidates.retain(|candidate| settings.is_in_shard(candidate.origin.repo.as_ref().unwrap_or(&candidate.name)));
+    progress.total.store(candidates.len(), Ordering::Relaxed);
+
+    let checker = Checker::new(settings);
+    let batch_size = (candidates.len() / (rayon::current_num_threads() * BATCHES_PER_THREAD)).clamp(1, LARGEST_BATCH);
+    let batches = candidates.par_chunks(batch_size).with_max_len(1).map(|batch| {
+        let wanted = batch.iter().take_while(|_| !progress.cancelled.load(Ordering::Relaxed));
+        let rows = wanted.map(|candidate| {
+            let scanned = survive_panic(candidate, settings, || scan_one(candidate, &checker));
+            progress.done.fetch_add(1, Ordering::Relaxed);
+            scanned
+        });
+        pack(&rows.collect::<Vec<_>>())
+    });
+    Ok(Scan { batches: batches.collect(), found, excluded: discovered - found })
+}
+
+fn scan_one(candidate: &Candidate, checker: &Checker) -> Scanned {
+    if let Content::Skipped(reason) = &candidate.content {
+        return tabulate::unchecked(candidate, checker.settings, Status::Skipped, reason);
+    }
+    match checker.read(candidate) {
+        Ok(contents) => tabulate::checked(candidate, checker.settings, &contents, checker.check(&contents.folder)),
+        Err(reason) => tabulate::unchecked(candidate, checker.settings, Status::Incomplete, &reason),
+    }
+}
+
+fn survive_panic(candidate: &Candidate, settings: &Settings, scan: impl FnOnce() -> Scanned) -> Scanned {
+    panic::catch_unwind(AssertUnwindSafe(scan)).unwrap_or_else(|payload| {
+        let reason = format!("internal error, please report it: {}", panic_message(payload.as_ref()));
+        tabulate::unchecked(candidate, settings, Status::Incomplete, &reason)
+    })
+}
+
+fn panic_message(payload: &(dyn Any + Send)) -> &str {
+    let owned = payload.downcast_ref::<String>().map(String::as_str);
+    owned.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::settings::Options;
+
+    #[test]
+    fn a_panic_becomes_one_incomplete_row() {
+        let settings = Settings::new(&Options::default()).unwrap();
+        let candidates = source::discover(&[Input::Stdin(b"{}".to_vec())], &AtomicBool::new(false)).unwrap();
+        let scanned = survive_panic(&candidates[0], &settings, || panic!("index {} is out of range", 7));
+        assert_eq!(scanned.tokenizer.status, Status::Incomplete);
+        assert_eq!(scanned.tokenizer.reason.unwrap(), "internal error, please report it: index 7 is out of range");
+        assert!(scanned.verdicts.iter().all(|row| row.verdict == crate::loader::Verdict::Unknown));
+    }
+}

@@ -1,0 +1,144 @@
+//! Turns a checked folder into rows. Text from the files is masked here, on its way out.
+
+use std::borrow::Cow;
+
+use compact_str::CompactString;
+
+use super::Checked;
+use super::describe::describe;
+use crate::excerpt;
+use crate::files::{Folder, names};
+use crate::finding::{Severity, Text};
+use crate::loader::{Backend, Outcome, Verdict};
+use crate::rows::{AddedTokenRow, FindingRow, ROLES, Scanned, Status, TokenizerRow, VerdictRow};
+use crate::rules::Reported;
+use crate::secrets::mask;
+use crate::settings::Settings;
+use crate::source::{self, Candidate, Content, Contents};
+
+/// The rows of a tokenizer that was not checked. Its verdicts are `unknown`.
+pub fn unchecked(candidate: &Candidate, settings: &Settings, status: Status, reason: &str) -> Scanned {
+    let reason = Some(mask(reason).into_owned());
+    let verdicts = settings.releases.iter().map(|release| VerdictRow {
+        release,
+        verdict: Verdict::Unknown,
+        class: None,
+        tokens: None,
+        reason: reason.clone(),
+        ids: [None; 4],
+    });
+    Scanned {
+        name: candidate.name.clone(),
+        verdicts: verdicts.collect(),
+        tokenizer: TokenizerRow { status, reason, ..identity(candidate) },
+        findings: Vec::new(),
+        added_tokens: Vec::new(),
+        ignored: 0,
+    }
+}
+
+pub fn checked(candidate: &Candidate, settings: &Settings, contents: &Contents, checked: Checked) -> Scanned {
+    let count = |severity| Some(checked.findings.iter().filter(|reported| reported.severity == severity).count());
+    let mut tokenizer = TokenizerRow {
+        status: if checked.incomplete.is_some() { Status::Incomplete } else { Status::Checked },
+        reason: checked.incomplete.as_deref().map(|reason| mask(reason).into_owned()),
+        errors: count(Severity::Error),
+        warnings: count(Severity::Warning),
+        ..identity(candidate)
+    };
+    describe(&mut tokenizer, &contents.folder, &checked);
+    Scanned {
+        name: candidate.name.clone(),
+        tokenizer,
+        verdicts: checked.outcomes.iter().map(verdict).collect(),
+        added_tokens: if settings.added_tokens {
+            added_tokens(&contents.folder, &checked.outcomes)
+        } else {
+            Vec::new()
+        },
+        findings: findings(candidate, contents, checked.findings),
+        ignored: checked.ignored,
+    }
+}
+
+fn identity(candidate: &Candidate) -> TokenizerRow {
+    let path = candidate.path.as_ref().map(source::display);
+    TokenizerRow { path, origin: candidate.origin.clone(), ..TokenizerRow::default() }
+}
+
+fn verdict(outcome: &Outcome) -> VerdictRow {
+    VerdictRow {
+        release: outcome.release,
+        verdict: outcome.verdict,
+        class: outcome.loaded_class(),
+        tokens: None,
+        reason: outcome.reason().map(|reason| mask(reason).into_owned()),
+        ids: ROLES.map(|role| outcome.tokenizer.as_ref()?.named(role)?.id),
+    }
+}
+
+/// Sorted by file and then by place.
+fn findings(candidate: &Candidate, contents: &Contents, mut found: Vec<Reported>) -> Vec<FindingRow> {
+    found.sort_by(|a, b| a.finding.file.cmp(&b.finding.file));
+    let mut excerpts = Vec::with_capacity(found.len());
+    for in_file in found.chunk_by(|a, b| a.finding.file == b.finding.file) {
+        let findings: Vec<_> = in_file.iter().map(|reported| &reported.finding).collect();
+        let file = &findings[0].file;
+        match contents.bytes(file) {
+            Some(bytes) => excerpts.extend(excerpt::locate(bytes, contents.folder.recovered_text(file), &findings)),
+            None => excerpts.extend(findings.iter().map(|_| None)),
+        }
+    }
+    let mut rows: Vec<_> =
+        found.into_iter().zip(excerpts).map(|(reported, excerpt)| FindingRow { reported, excerpt }).collect();
+    for FindingRow { reported: Reported { finding, .. }, .. } in &mut rows {
+        [Some(&mut finding.message), finding.help.as_mut(), finding.pointer.as_mut()]
+            .into_iter()
+            .flatten()
+            .for_each(mask_text);
+        if let Content::Config(path) = &candidate.content
+            && finding.file == names::TOKENIZER_CONFIG
+        {
+            finding.file = source::display(path.file_name().unwrap_or_default()).into();
+        }
+    }
+    rows.sort_by(|a, b| {
+        let place = |row: &FindingRow| row.excerpt.as_ref().map(|excerpt| (excerpt.line, excerpt.column));
+        a.reported.finding.file.cmp(&b.reported.finding.file).then_with(|| place(a).cmp(&place(b)))
+    });
+    rows
+}
+
+/// Fixed wording holds nothing from the files.
+fn mask_text(text: &mut Text) {
+    if let Cow::Owned(owned) = text
+        && let Cow::Owned(masked) = mask(owned)
+    {
+        *owned = masked;
+    }
+}
+
+/// The tokens of the first release that gives them ids. Failing that, what the files declare.
+fn added_tokens(folder: &Folder, outcomes: &[Outcome]) -> Vec<AddedTokenRow> {
+    let mut loaded = outcomes.iter().filter_map(Outcome::working);
+    let mut rows: Vec<_> =
+        if let Some(tokenizer) = loaded.find(|tokenizer| !matches!(tokenizer.backend, Backend::Unseen)) {
+            let added = tokenizer.added.iter();
+            added
+                .map(|added| AddedTokenRow {
+                    id: Some(added.id),
+                    declared_id: added.declared_id,
+                    token: added.token.clone(),
+                })
+                .collect()
+        } else {
+            let declared = super::describe::declared_tokens(folder).unwrap_or_default().into_iter();
+            declared.map(|(id, token)| AddedTokenRow { id: None, declared_id: id, token: token.into_owned() }).collect()
+        };
+    for row in &mut rows {
+        if let Cow::Owned(masked) = mask(&row.token.content) {
+            row.token.content = CompactString::from(masked);
+        }
+    }
+    rows
+}

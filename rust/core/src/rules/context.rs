@@ -1,0 +1,22 @@
+//! Everything that a rule may look at.
+
+use crate::files::Folder;
+use crate::loader::{Effective, Outcome, Release};
+
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub folder: &'a Folder,
+    /// One for each selected release, the reference first.
+    pub outcomes: &'a [Outcome],
+}
+
+impl<'a> Context<'a> {
+    /// Each release that ends up with a tokenizer. Where files are unseen, it has settings and named tokens only.
+    pub fn tokenizers(&self) -> impl Iterator<Item = (&'static Release, &'a Effective)> + use<'a> {
+        self.outcomes.iter().filter_map(|outcome| Some((outcome.release, outcome.tokenizer.as_ref()?)))
+    }
+
+    pub fn releases_where(&self, holds: impl Fn(&Outcome) -> bool) -> Vec<&'static Release> {
+        self.outcomes.iter().filter(|outcome| holds(outcome)).map(|outcome| outcome.release).collect()
+    }
+}

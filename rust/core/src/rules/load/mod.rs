@@ -1,0 +1,9 @@
+//! Reasons why a release cannot load the tokenizer, or loads one that is unusable.
+
+use super::Family;
+
+pub(super) static FAMILY: Family = Family {
+    name: "load",
+    summary: "Reasons why a release cannot load the tokenizer, or loads one that is unusable.",
+    rules: &[],
+};

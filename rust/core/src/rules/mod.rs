@@ -1,0 +1,131 @@
+//! The registry of rules. Each is one file, `<family>/<rule_name>.rs`, listed in its family's `mod.rs`.
+
+/// Declares the `RULE` of a file that also defines `fn check(&Context, &mut Report)`.
+///
+/// The doc comment is the user's page, in Markdown. Its first paragraph is the summary. `fix` is the safest kind of
+/// fix that the rule offers, and is left out if there is none.
+///
+/// ```text
+/// rule! {
+///     /// Special tokens in text are encoded as ordinary characters.
+///     ///
+///     /// ## What it does
+///     /// ## Why it is bad
+///     /// ## Example
+///     /// ## Fix safety
+///     name: "split-special-tokens",
+///     severity: Warning,
+///     fix: Unsafe,
+/// }
+/// ```
+macro_rules! rule {
+    ($(#[doc = $line:literal])+ name: $name:literal, severity: $severity:ident $(, fix: $fix:ident)? $(,)?) => {
+        pub(super) static RULE: $crate::rules::Rule = $crate::rules::Rule {
+            name: $name,
+            severity: $crate::finding::Severity::$severity,
+            fix: rule!(@fix $($fix)?),
+            doc_comment: concat!($($line, "\n"),+),
+            check,
+        };
+    };
+    (@fix) => { None };
+    (@fix Safe) => { Some("safe") };
+    (@fix Unsafe) => { Some("unsafe") };
+}
+
+mod context;
+mod drift;
+mod files;
+mod load;
+mod pipeline;
+mod privacy;
+mod remote_code;
+mod report;
+mod settings;
+mod template;
+mod tokens;
+
+pub use context::Context;
+pub use report::{Report, Reported};
+
+pub use crate::finding::{Finding, Severity};
+
+pub static FAMILIES: [&Family; 9] = [
+    &files::FAMILY,
+    &load::FAMILY,
+    &settings::FAMILY,
+    &tokens::FAMILY,
+    &pipeline::FAMILY,
+    &drift::FAMILY,
+    &template::FAMILY,
+    &remote_code::FAMILY,
+    &privacy::FAMILY,
+];
+
+#[derive(Debug)]
+pub struct Family {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub rules: &'static [&'static Rule],
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    pub name: &'static str,
+    /// The usual severity. A finding may carry another.
+    pub severity: Severity,
+    /// `safe` or `unsafe`.
+    pub fix: Option<&'static str>,
+    doc_comment: &'static str,
+    pub(crate) check: fn(&Context, &mut Report),
+}
+
+impl Rule {
+    pub fn family(&self) -> Option<&'static Family> {
+        FAMILIES.into_iter().find(|family| family.rules.iter().any(|rule| rule.name == self.name))
+    }
+
+    pub fn summary(&self) -> String {
+        self.doc_lines().take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The page below the summary, in Markdown.
+    pub fn explanation(&self) -> String {
+        self.doc_lines().skip_while(|line| !line.is_empty()).skip(1).collect::<Vec<_>>().join("\n")
+    }
+
+    fn doc_lines(&self) -> impl Iterator<Item = &'static str> {
+        self.doc_comment.lines().map(|line| line.strip_prefix(' ').unwrap_or(line))
+    }
+}
+
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    FAMILIES.iter().flat_map(|family| family.rules).copied()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn names_are_kebab_case_and_unique_among_rules_and_families() {
+        let mut seen = HashSet::new();
+        for name in FAMILIES.iter().map(|family| family.name).chain(all().map(|rule| rule.name)) {
+            assert!(name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-')), "{name}");
+            assert!(seen.insert(name), "{name} is used twice");
+        }
+    }
+
+    #[test]
+    fn every_rule_has_a_whole_page() {
+        for rule in all() {
+            let (summary, page) = (rule.summary(), rule.explanation());
+            assert!(!summary.starts_with('#') && summary.ends_with('.'), "{} needs a summary", rule.name);
+            assert!(page.starts_with("## What it does"), "{}", rule.name);
+            assert!(page.contains("## Why") && page.contains("## Example"), "{}", rule.name);
+            assert_eq!(page.contains("## Fix safety"), rule.fix.is_some(), "{}", rule.name);
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! The steps and options saved in tokenizer.json.
+
+use super::Family;
+
+pub(super) static FAMILY: Family =
+    Family { name: "pipeline", summary: "The steps and options saved in tokenizer.json.", rules: &[] };

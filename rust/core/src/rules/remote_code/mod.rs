@@ -1,0 +1,6 @@
+//! Tokenizers that ask to run the repository's own code.
+
+use super::Family;
+
+pub(super) static FAMILY: Family =
+    Family { name: "remote-code", summary: "Tokenizers that ask to run the repository's own code.", rules: &[] };

@@ -1,0 +1,77 @@
+//! Collects what the rules find in one tokenizer.
+
+use super::{Finding, Rule, Severity};
+use crate::limits::FINDINGS_PER_FILE;
+use crate::loader::Release;
+
+/// A finding with its rule, its final severity, and its releases in the order they were selected.
+#[derive(Clone, Debug)]
+pub struct Reported {
+    pub rule: &'static Rule,
+    pub severity: Severity,
+    pub fingerprint: u64,
+    pub finding: Finding,
+}
+
+#[derive(Debug, Default)]
+pub struct Report {
+    /// From the rule that is running.
+    pending: Vec<Finding>,
+    overflowed: bool,
+    pub(crate) findings: Vec<Reported>,
+    pub(crate) incomplete: Option<String>,
+}
+
+impl Report {
+    pub fn add(&mut self, finding: Finding) {
+        if self.overflowed {
+            return;
+        }
+        if let Some(earlier) = self.pending.iter_mut().find(|earlier| earlier.is_same_fault(&finding)) {
+            merge(earlier, finding);
+        } else if self.is_full(&finding.file) {
+            self.overflowed = true;
+            self.incomplete(format!("{} is over the limit of {FINDINGS_PER_FILE} findings", finding.file));
+        } else {
+            self.pending.push(finding);
+        }
+    }
+
+    fn is_full(&self, file: &str) -> bool {
+        let all = self.findings.iter().map(|reported| &reported.finding).chain(&self.pending);
+        self.findings.len() + self.pending.len() >= FINDINGS_PER_FILE
+            && all.filter(|finding| finding.file == file).count() >= FINDINGS_PER_FILE
+    }
+
+    /// Marks the tokenizer `incomplete`, because the rule met a limit. The reason names that limit.
+    pub fn incomplete(&mut self, reason: impl Into<String>) {
+        self.incomplete.get_or_insert_with(|| reason.into());
+    }
+
+    /// Files what was added since the last call under `rule`. A severity from the user's settings beats any other.
+    pub(crate) fn close(&mut self, rule: &'static Rule, severity: Option<Severity>, selected: &[&'static Release]) {
+        let first = self.findings.len();
+        for mut finding in self.pending.drain(..) {
+            let affected = std::mem::take(&mut finding.releases);
+            finding.releases =
+                selected.iter().copied().filter(|release| affected.is_empty() || affected.contains(release)).collect();
+            let earlier = self.findings[first..].iter().filter(|other| other.finding.identity() == finding.identity());
+            self.findings.push(Reported {
+                rule,
+                severity: severity.or(finding.severity).unwrap_or(rule.severity),
+                fingerprint: finding.fingerprint(rule.name, earlier.count()),
+                finding,
+            });
+        }
+    }
+}
+
+fn merge(earlier: &mut Finding, later: Finding) {
+    if earlier.releases.is_empty() || later.releases.is_empty() {
+        earlier.releases.clear();
+    } else {
+        earlier.releases.extend(later.releases);
+    }
+    earlier.severity = earlier.severity.max(later.severity);
+    earlier.fix = earlier.fix.take().or(later.fix);
+}

@@ -1,0 +1,5 @@
+//! Chat templates.
+
+use super::Family;
+
+pub(super) static FAMILY: Family = Family { name: "template", summary: "Chat templates.", rules: &[] };

@@ -1,0 +1,99 @@
+//! The user's options, checked and resolved once.
+
+mod patterns;
+mod releases;
+mod selection;
+
+use std::fmt;
+
+pub use patterns::NamePatterns;
+pub use releases::DEFAULT_RELEASES;
+
+use crate::finding::Severity;
+use crate::loader::Release;
+use crate::rules::Rule;
+
+/// An option or a path that cannot be used. The text is for the user.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct UsageError(pub String);
+
+impl fmt::Display for UsageError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for UsageError {}
+
+/// The options as the user gave them.
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    pub transformers: Vec<String>,
+    pub configs_only: bool,
+    pub select: Vec<String>,
+    pub ignore: Vec<String>,
+    pub exclude: Vec<String>,
+    /// A rule or family, and its severity.
+    pub severity: Vec<(String, String)>,
+    /// A name pattern, and the rules or families ignored there. None means all.
+    pub ignore_by_name: Vec<(String, Vec<String>)>,
+    pub added_tokens: bool,
+    /// The part to scan, counted from 1, and the number of parts.
+    pub shard: Option<(u64, u64)>,
+    pub threads: Option<usize>,
+}
+
+#[derive(Debug)]
+pub struct Settings {
+    /// The reference first.
+    pub releases: Vec<&'static Release>,
+    /// What the user should be told about how the options were read.
+    pub notes: Vec<String>,
+    /// The selected rules, each with the severity that the user gave it.
+    pub rules: Vec<(&'static Rule, Option<Severity>)>,
+    pub configs_only: bool,
+    pub added_tokens: bool,
+    pub threads: Option<usize>,
+    exclude: NamePatterns,
+    ignore_by_name: Vec<(NamePatterns, Vec<&'static Rule>)>,
+    shard: Option<(u64, u64)>,
+}
+
+impl Settings {
+    pub fn new(options: &Options) -> Result<Self, UsageError> {
+        let (releases, notes) = releases::resolve(&options.transformers)?;
+        let ignore_by_name = options.ignore_by_name.iter().map(|(pattern, names)| {
+            Ok((NamePatterns::new(std::slice::from_ref(pattern))?, selection::select(names, &[])?))
+        });
+        Ok(Self {
+            releases,
+            notes,
+            rules: selection::with_severities(selection::select(&options.select, &options.ignore)?, &options.severity)?,
+            configs_only: options.configs_only,
+            added_tokens: options.added_tokens,
+            threads: options.threads,
+            exclude: NamePatterns::new(&options.exclude)?,
+            ignore_by_name: ignore_by_name.collect::<Result<_, UsageError>>()?,
+            shard: options.shard,
+        })
+    }
+
+    pub fn excludes(&self, name: &str) -> bool {
+        self.exclude.matches(name)
+    }
+
+    /// `key` is the repository where there is one, and else the name. The split is the same on any machine and version.
+    pub fn is_in_shard(&self, key: &str) -> bool {
+        self.shard.is_none_or(|(index, count)| {
+            let mut head = [0; 8];
+            blake3::Hasher::new().update(key.as_bytes()).finalize_xof().fill(&mut head);
+            u64::from_le_bytes(head).checked_rem(count).map(|part| part + 1) == Some(index)
+        })
+    }
+
+    /// Whether the rule's findings are dropped for the tokenizer of this name.
+    pub fn ignores(&self, name: &str, rule: &Rule) -> bool {
+        let mut ignores = self.ignore_by_name.iter();
+        ignores.any(|(pattern, rules)| rules.iter().any(|other| other.name == rule.name) && pattern.matches(name))
+    }
+}

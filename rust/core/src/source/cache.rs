@@ -1,0 +1,139 @@
+//! What the workers of one scan share: the summaries of content seen before, and a budget for large files.
+
+use std::collections::BTreeMap;
+use std::hash::Hash;
+use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
+
+use foldhash::HashMap;
+
+/// Computes each key's value once, and forgets the least recently used when their weights pass the capacity.
+#[derive(Debug)]
+pub struct Cache<K, V> {
+    capacity: usize,
+    state: Mutex<State<K, V>>,
+}
+
+#[derive(Debug)]
+struct State<K, V> {
+    slots: HashMap<K, Slot<V>>,
+    by_last_use: BTreeMap<u64, K>,
+    clock: u64,
+    weight: usize,
+}
+
+#[derive(Debug)]
+struct Slot<V> {
+    value: Arc<OnceLock<V>>,
+    weight: usize,
+    last_use: u64,
+}
+
+impl<K: Hash + Eq + Clone, V: Clone> Cache<K, V> {
+    pub fn new(capacity: usize) -> Self {
+        let state = State { slots: HashMap::default(), by_last_use: BTreeMap::new(), clock: 0, weight: 0 };
+        Self { capacity, state: Mutex::new(state) }
+    }
+
+    /// A thread that asks for a value being computed waits for it. No lock is held meanwhile.
+    pub fn get_or_insert_with(&self, key: K, weight: usize, compute: impl FnOnce() -> V) -> V {
+        let (value, evicted) = {
+            let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+            (state.touch(key, weight), state.evict_down_to(self.capacity))
+        };
+        drop(evicted);
+        value.get_or_init(compute).clone()
+    }
+}
+
+impl<K: Hash + Eq + Clone, V> State<K, V> {
+    fn touch(&mut self, key: K, weight: usize) -> Arc<OnceLock<V>> {
+        self.clock += 1;
+        let slot = self.slots.entry(key.clone()).or_insert_with(|| {
+            self.weight += weight;
+            Slot { value: Arc::default(), weight, last_use: 0 }
+        });
+        self.by_last_use.remove(&std::mem::replace(&mut slot.last_use, self.clock));
+        self.by_last_use.insert(self.clock, key);
+        Arc::clone(&slot.value)
+    }
+
+    fn evict_down_to(&mut self, capacity: usize) -> Vec<Slot<V>> {
+        let mut evicted = Vec::new();
+        while self.weight > capacity
+            && let Some((_, key)) = self.by_last_use.pop_first()
+            && let Some(slot) = self.slots.remove(&key)
+        {
+            self.weight -= slot.weight;
+            evicted.push(slot);
+        }
+        evicted
+    }
+}
+
+/// Caps the bytes that the workers hold at once.
+#[derive(Debug)]
+pub(super) struct Budget {
+    capacity: u64,
+    used: Mutex<u64>,
+    freed: Condvar,
+}
+
+#[derive(Debug)]
+pub(super) struct Lease<'a> {
+    budget: &'a Budget,
+    bytes: u64,
+}
+
+impl Budget {
+    pub fn new(capacity: u64) -> Self {
+        Self { capacity, used: Mutex::new(0), freed: Condvar::new() }
+    }
+
+    /// Waits for room. More than the whole budget is granted to one worker alone. A worker holds one lease at most.
+    pub fn lease(&self, bytes: u64) -> Lease<'_> {
+        let bytes = bytes.min(self.capacity);
+        let used = self.used.lock().unwrap_or_else(PoisonError::into_inner);
+        let waited = self.freed.wait_while(used, |used| *used + bytes > self.capacity);
+        *waited.unwrap_or_else(PoisonError::into_inner) += bytes;
+        Lease { budget: self, bytes }
+    }
+}
+
+impl Drop for Lease<'_> {
+    fn drop(&mut self) {
+        *self.budget.used.lock().unwrap_or_else(PoisonError::into_inner) -= self.bytes;
+        self.budget.freed.notify_all();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicU64, Ordering};
+
+    use super::*;
+
+    #[test]
+    fn the_least_recently_used_value_is_forgotten() {
+        let cache = Cache::new(20);
+        let get = |key: char, fresh: u32| cache.get_or_insert_with(key, 10, || fresh);
+        assert_eq!([get('a', 1), get('b', 2), get('a', 3), get('c', 4), get('a', 5), get('b', 6)], [1, 2, 1, 4, 1, 6]);
+    }
+
+    #[test]
+    fn leases_never_pass_the_budget() {
+        let (budget, held) = (Budget::new(100), AtomicU64::new(0));
+        std::thread::scope(|scope| {
+            for bytes in [60, 60, 30, 500, 10, 90] {
+                let (budget, held) = (&budget, &held);
+                scope.spawn(move || {
+                    for _ in 0..50 {
+                        let lease = budget.lease(bytes);
+                        assert!(held.fetch_add(lease.bytes, Ordering::SeqCst) + lease.bytes <= 100);
+                        std::thread::yield_now();
+                        held.fetch_sub(lease.bytes, Ordering::SeqCst);
+                    }
+                });
+            }
+        });
+    }
+}

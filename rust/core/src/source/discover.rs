@@ -1,0 +1,99 @@
+//! Turns the scanned paths into candidates with unique names.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::{fs, io};
+
+use rayon::prelude::*;
+
+use super::walk::{Place, Walk, typed_name};
+use super::{Candidate, Content, Origin, describe, display};
+use crate::UsageError;
+use crate::files::{Kind, names};
+
+#[derive(Debug, Clone)]
+pub enum Input {
+    Path(PathBuf),
+    /// One config, as read from standard input.
+    Stdin(Vec<u8>),
+}
+
+/// Every tokenizer under the inputs, sorted by name. It runs on the current rayon pool.
+pub fn discover(inputs: &[Input], cancelled: &AtomicBool) -> Result<Vec<Candidate>, UsageError> {
+    let find = |input: &Input| match input {
+        Input::Path(path) => under(path, inputs.len() > 1, cancelled)
+            .map_err(|error| UsageError(format!("cannot scan {}: {}", display(path), describe(&error)))),
+        Input::Stdin(text) => Ok(vec![single("<stdin>".to_owned(), None, Content::Text(text.clone()))]),
+    };
+    // Collected first, so that the error is that of the first bad path.
+    let found: Vec<_> = inputs.par_iter().map(find).collect();
+    let mut candidates = Vec::new();
+    for part in found {
+        candidates.append(&mut part?);
+    }
+    candidates.par_sort_by(|a, b| a.name.cmp(&b.name).then_with(|| a.path.cmp(&b.path)));
+    candidates.dedup_by(|a, b| a.name == b.name && is_same_folder(a, b));
+    rename_clashes(&mut candidates);
+    Ok(candidates)
+}
+
+fn under(path: &Path, prefixed: bool, cancelled: &AtomicBool) -> io::Result<Vec<Candidate>> {
+    let file_name = display(path.file_name().unwrap_or_default());
+    let is_own_file = Kind::of(&file_name).is_some();
+    // A broken link under a tokenizer's file name is that tokenizer's fault, not a mistyped path.
+    let metadata =
+        fs::metadata(path).or_else(|error| if is_own_file { fs::symlink_metadata(path) } else { Err(error) })?;
+    if metadata.is_dir() {
+        let resolved = path.canonicalize()?;
+        return Ok(Walk::new(cancelled).tree(&Place::root(path, &resolved, prefixed), &resolved));
+    }
+    if let Some(folder) = folder_of_own_file(path, &file_name) {
+        let found = Walk::new(cancelled).folder(&Place::root(folder, &folder.canonicalize()?, prefixed));
+        return Ok(found);
+    }
+    let name = if prefixed { typed_name(path) } else { file_name };
+    Ok(vec![single(name, Some(parent(path).to_owned()), Content::Config(path.to_owned()))])
+}
+
+fn folder_of_own_file<'a>(path: &'a Path, file_name: &str) -> Option<&'a Path> {
+    let folder = parent(path);
+    if folder.ends_with(names::ADDITIONAL_CHAT_TEMPLATES)
+        && Kind::of(&format!("{}/{file_name}", names::ADDITIONAL_CHAT_TEMPLATES)).is_some()
+    {
+        return Some(parent(folder));
+    }
+    Kind::of(file_name).map(|_| folder)
+}
+
+fn parent(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+fn single(name: String, path: Option<PathBuf>, content: Content) -> Candidate {
+    Candidate { name, path, origin: Origin::default(), content }
+}
+
+fn is_same_folder(a: &Candidate, b: &Candidate) -> bool {
+    let resolve = |candidate: &Candidate| candidate.path.as_ref()?.canonicalize().ok();
+    a.path == b.path || resolve(a).is_some_and(|resolved| Some(resolved) == resolve(b))
+}
+
+/// Two caches may hold one repository, and a scanned folder may hold another of its own name. The first keeps the
+/// name, and the others go by their paths.
+fn rename_clashes(candidates: &mut [Candidate]) {
+    let clashes: Vec<_> = (1..candidates.len()).filter(|&at| candidates[at].name == candidates[at - 1].name).collect();
+    if clashes.is_empty() {
+        return;
+    }
+    let mut taken: HashSet<_> = candidates.iter().map(|candidate| candidate.name.clone()).collect();
+    for at in clashes {
+        let candidate = &mut candidates[at];
+        let mut name = candidate.path.as_deref().map_or_else(|| candidate.name.clone(), typed_name);
+        while !taken.insert(name.clone()) {
+            name.insert_str(0, "./");
+        }
+        candidate.name = name;
+    }
+    candidates.sort_by(|a, b| a.name.cmp(&b.name));
+}

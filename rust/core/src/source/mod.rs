@@ -1,0 +1,73 @@
+//! Finds tokenizers and reads their files.
+
+mod cache;
+mod discover;
+mod hub_cache;
+mod listing;
+mod read;
+mod walk;
+
+use std::ffi::OsStr;
+use std::fmt::Write;
+use std::path::PathBuf;
+
+pub use cache::Cache;
+pub use discover::{Input, discover};
+pub use listing::{Entry, EntryKind, is_tokenizer};
+pub use read::{Contents, Reader};
+
+/// One row of the `tokenizers` table, before it is checked.
+#[derive(Debug, Clone)]
+pub struct Candidate {
+    /// Unique in a scan.
+    pub name: String,
+    /// The folder, as reachable from the working directory. Standard input has none.
+    pub path: Option<PathBuf>,
+    pub origin: Origin,
+    pub content: Content,
+}
+
+/// What is known of the Hub repository that a folder was copied from.
+#[derive(Debug, Clone, Default)]
+pub struct Origin {
+    pub repo: Option<String>,
+    pub revision: Option<String>,
+    pub downloads: Option<i64>,
+    pub gated: Option<bool>,
+    /// Microseconds since 1970, UTC.
+    pub last_modified: Option<i64>,
+    /// Whether only the config was copied, so that the other files are unseen and not missing.
+    pub configs_only: bool,
+}
+
+#[derive(Debug, Clone)]
+pub enum Content {
+    /// The folder's entries, sorted by name.
+    Folder(Vec<Entry>),
+    /// The path of one config under another name.
+    Config(PathBuf),
+    /// One config in memory.
+    Text(Vec<u8>),
+    /// Nothing to check, as expected, and why.
+    Skipped(String),
+    /// Why it cannot be checked.
+    Incomplete(String),
+}
+
+/// A name or path as text. Bytes that are not UTF-8 become `\xNN`, so that different names stay different.
+pub fn display(name: impl AsRef<OsStr>) -> String {
+    let mut text = String::new();
+    for chunk in name.as_ref().as_encoded_bytes().utf8_chunks() {
+        text.push_str(chunk.valid());
+        for byte in chunk.invalid() {
+            let _ = write!(text, "\\x{byte:02x}");
+        }
+    }
+    text
+}
+
+/// The system's words for an error, without its number.
+fn describe(error: &std::io::Error) -> String {
+    let text = error.to_string();
+    text.split(" (os error").next().unwrap_or_default().to_lowercase()
+}

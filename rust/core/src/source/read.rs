@@ -1,0 +1,214 @@
+//! Reads a candidate's files and turns them into a folder of summaries.
+
+use std::cell::Cell;
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::Path;
+
+use super::cache::{Budget, Cache, Lease};
+use super::{Candidate, Content, Entry, EntryKind, describe, display};
+use crate::files::{Folder, Hash, Kind, Summary, names};
+use crate::limits::{self, Exceeded};
+
+/// A folder that holds less than this is read without asking the budget.
+const LARGE_BYTES: u64 = 512 << 10;
+/// What a cached summary costs beyond its share of the file.
+const SUMMARY_OVERHEAD: usize = 2 << 10;
+/// A parsed config takes several times its size, where a vocabulary takes about as much as its file.
+const CONFIG_EXPANSION: usize = 6;
+
+thread_local! {
+    /// The last folder's buffer. Fresh pages cost more than reading into them does.
+    static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+}
+
+/// Shared by the threads of one scan.
+#[derive(Debug)]
+pub struct Reader {
+    summaries: Cache<(Kind, Hash), Result<Summary, Exceeded>>,
+    in_flight: Budget,
+}
+
+/// A folder, with the bytes that it was made from. A thread must drop one before it reads another.
+#[derive(Debug)]
+pub struct Contents<'a> {
+    pub folder: Folder,
+    files: Vec<(&'a str, Range<usize>)>,
+    /// The files end to end, and then whatever an earlier folder left.
+    buffer: Vec<u8>,
+    lease: Option<Lease<'a>>,
+}
+
+impl Default for Reader {
+    fn default() -> Self {
+        let capacity = usize::try_from(limits::CACHED_BYTES).unwrap_or(usize::MAX);
+        Self { summaries: Cache::new(capacity), in_flight: Budget::new(limits::BYTES_IN_FLIGHT) }
+    }
+}
+
+impl Reader {
+    /// The error is the reason why the tokenizer cannot be checked.
+    pub fn read<'a>(&'a self, candidate: &'a Candidate, configs_only: bool) -> Result<Contents<'a>, String> {
+        let folder = Folder::configs_only(&candidate.name);
+        let mut contents = Contents { folder, files: Vec::new(), buffer: SPARE.take(), lease: None };
+        match &candidate.content {
+            Content::Skipped(reason) | Content::Incomplete(reason) => return Err(reason.clone()),
+            Content::Text(text) => contents.push(names::TOKENIZER_CONFIG, text),
+            Content::Config(path) => {
+                let text = read_stream(path).map_err(|error| unreadable(&display(path), &error))?;
+                contents.push(names::TOKENIZER_CONFIG, &text);
+            }
+            Content::Folder(entries) => {
+                let configs_only = configs_only || candidate.origin.configs_only;
+                if !configs_only {
+                    let files = entries.iter().filter(|entry| entry.kind == EntryKind::File);
+                    contents.folder = Folder::new(&candidate.name, files.map(|entry| entry.name.to_string()).collect());
+                }
+                let wanted = entries.iter().filter(|entry| !configs_only || entry.name == names::TOKENIZER_CONFIG);
+                let wanted: Vec<_> = wanted.filter_map(|entry| Some((entry, Kind::of(&entry.name)?))).collect();
+                self.read_files(candidate.path.as_deref().unwrap_or(Path::new(".")), &wanted, &mut contents)?;
+            }
+        }
+        for (name, range) in &contents.files {
+            if let Some(summary) = self.summarize(name, &contents.buffer[range.clone()]) {
+                contents.folder.insert(name, summary.map_err(|limit| format!("{name} is {limit}"))?);
+            }
+        }
+        Ok(contents)
+    }
+
+    /// The summary of a file with this name and content, or `None` for a name that is not read.
+    pub fn summarize(&self, name: &str, bytes: &[u8]) -> Option<Result<Summary, Exceeded>> {
+        let (kind, hash) = (Kind::of(name)?, blake3::hash(bytes));
+        let weight = match kind {
+            // These seldom repeat, and keeping them would push out the vocabularies.
+            Kind::TokenizerConfig => return Some(kind.summarize(bytes, hash)),
+            Kind::Config => bytes.len() * CONFIG_EXPANSION,
+            _ => bytes.len(),
+        };
+        Some(self.summaries.get_or_insert_with((kind, hash), weight + SUMMARY_OVERHEAD, || kind.summarize(bytes, hash)))
+    }
+
+    fn read_files<'a>(
+        &'a self,
+        folder: &Path,
+        wanted: &[(&'a Entry, Kind)],
+        contents: &mut Contents<'a>,
+    ) -> Result<(), String> {
+        for &(Entry { name, kind: entry_kind }, kind) in wanted {
+            match entry_kind {
+                EntryKind::File => {}
+                EntryKind::Directory => return Err(format!("{name} is a folder, not a file")),
+                EntryKind::Special => return Err(format!("{name} is a pipe, socket or device, not a file")),
+                EntryKind::BrokenLink => return Err(format!("{name} is a link that leads to no file")),
+            }
+            let (mut file, size) = open(&folder.join(name)).map_err(|error| unreadable(name, &error))?;
+            if size > kind.size_limit() {
+                return Err(format!("{name} is {}", Exceeded::FileSize { limit: kind.size_limit() }));
+            }
+            let total = contents.end() as u64 + size;
+            if total > limits::FOLDER_BYTES {
+                return Err(format!("its files together are {}", Exceeded::FileSize { limit: limits::FOLDER_BYTES }));
+            }
+            if total > LARGE_BYTES && contents.lease.is_none() {
+                let sizes = wanted.iter().filter_map(|(entry, _)| fs::metadata(folder.join(&entry.name)).ok());
+                contents.lease = Some(self.in_flight.lease(sizes.fold(0, |sum, file| file.len().saturating_add(sum))));
+            }
+            match contents.read(name, &mut file, size) {
+                Ok(true) => {}
+                Ok(false) => return Err(format!("{name} changed while it was being read")),
+                Err(error) => return Err(unreadable(name, &error)),
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'a> Contents<'a> {
+    /// A file's bytes as they were read.
+    pub fn bytes(&self, name: &str) -> Option<&[u8]> {
+        self.files.iter().find(|(read, _)| *read == name).map(|(_, range)| &self.buffer[range.clone()])
+    }
+
+    fn end(&self) -> usize {
+        self.files.last().map_or(0, |(_, range)| range.end)
+    }
+
+    fn room(&mut self, size: usize) -> &mut [u8] {
+        let range = self.end()..self.end() + size;
+        if self.buffer.len() < range.end {
+            self.buffer.reserve_exact(range.end - self.buffer.len());
+            self.buffer.resize(range.end, 0);
+        }
+        &mut self.buffer[range]
+    }
+
+    fn push(&mut self, name: &'a str, bytes: &[u8]) {
+        self.room(bytes.len()).copy_from_slice(bytes);
+        self.files.push((name, self.end()..self.end() + bytes.len()));
+    }
+
+    /// Whether the file still had the size that it had when opened.
+    fn read(&mut self, name: &'a str, file: &mut impl Read, size: u64) -> io::Result<bool> {
+        let size = usize::try_from(size).map_err(io::Error::other)?;
+        // Asking for one byte more shows growth, and spares the call that would report the end.
+        let room = self.room(size + 1);
+        let mut filled = 0;
+        loop {
+            match file.read(&mut room[filled..]) {
+                Ok(count) if count == 0 || filled + count >= size => {
+                    self.files.push((name, self.end()..self.end() + size));
+                    return Ok(filled + count == size);
+                }
+                Ok(count) => filled += count,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+    }
+}
+
+impl Drop for Contents<'_> {
+    fn drop(&mut self) {
+        let share = 2 * limits::BYTES_IN_FLIGHT / rayon::current_num_threads() as u64;
+        let buffer = std::mem::take(&mut self.buffer);
+        if buffer.len() as u64 <= share {
+            SPARE.set(buffer);
+        }
+    }
+}
+
+/// A regular file and its size. It never blocks, even if a pipe took the file's place since the walk.
+fn open(path: &Path) -> io::Result<(File, u64)> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);
+    let file = options.read(true).open(path)?;
+    let metadata = file.metadata()?;
+    if metadata.is_file() { Ok((file, metadata.len())) } else { Err(io::Error::other("it is no longer a file")) }
+}
+
+/// A path that the user named may be a pipe, as with `<(curl ...)`.
+fn read_stream(path: &Path) -> io::Result<Vec<u8>> {
+    let mut text = Vec::new();
+    File::open(path)?.take(limits::CONFIG_BYTES + 1).read_to_end(&mut text)?;
+    Ok(text)
+}
+
+fn unreadable(name: &str, error: &io::Error) -> String {
+    format!("{name} cannot be read: {}", describe(error))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_grew_or_shrank_is_noticed() {
+        for (size, is_steady) in [(4, false), (5, true), (6, false)] {
+            let mut contents = Contents { folder: Folder::default(), files: vec![], buffer: vec![], lease: None };
+            assert_eq!(contents.read("vocab.txt", &mut b"ab".chain(&b"cde"[..]), size).unwrap(), is_steady);
+        }
+    }
+}

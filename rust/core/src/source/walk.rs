@@ -1,0 +1,182 @@
+//! Walks one scanned path, in parallel, and names the tokenizers under it.
+
+use std::collections::HashSet;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rayon::prelude::*;
+
+use super::hub_cache::{CachedRepo, SNAPSHOTS};
+use super::listing::{Listing, with_templates};
+use super::{Candidate, Content, Origin, describe, display};
+
+/// A folder to visit, and how it is named.
+#[derive(Debug, Clone)]
+pub(super) struct Place {
+    path: PathBuf,
+    naming: Naming,
+}
+
+#[derive(Debug, Clone)]
+enum Naming {
+    /// The only scanned path: its own name is no part of the names below it.
+    Root(String),
+    Plain(String),
+    /// The `snapshots` folder of a cached repository.
+    Snapshots(Arc<CachedRepo>),
+    Snapshot {
+        repo: Arc<CachedRepo>,
+        commit: String,
+        name: String,
+    },
+}
+
+impl Place {
+    /// `resolved` is `path` with its links followed. `prefixed` starts the names with the path as typed.
+    pub fn root(path: &Path, resolved: &Path, prefixed: bool) -> Self {
+        let own_name = display(path.file_name().or(resolved.file_name()).unwrap_or(path.as_os_str()));
+        let naming = if let Some((repo, below)) = CachedRepo::around(resolved) {
+            below.iter().fold(Naming::Snapshots(Arc::new(repo)), |naming, part| naming.child(display(part)))
+        } else if let Some(repo) = resolved.file_name().and_then(|name| CachedRepo::at(path, &display(name))) {
+            return Self::snapshots(path, repo);
+        } else if prefixed {
+            Naming::Plain(typed_name(path))
+        } else {
+            Naming::Root(own_name)
+        };
+        Self { path: path.to_owned(), naming }
+    }
+
+    fn snapshots(folder: &Path, repo: CachedRepo) -> Self {
+        Self { path: folder.join(SNAPSHOTS), naming: Naming::Snapshots(Arc::new(repo)) }
+    }
+
+    fn child(&self, name: &OsStr) -> Self {
+        let (path, name) = (self.path.join(name), display(name));
+        match CachedRepo::at(&path, &name) {
+            Some(repo) => Self::snapshots(&path, repo),
+            None => Self { path, naming: self.naming.child(name) },
+        }
+    }
+
+    fn candidate(&self, content: Content) -> Candidate {
+        let mut origin = Origin::default();
+        let name = match &self.naming {
+            Naming::Root(name) | Naming::Plain(name) => name.clone(),
+            Naming::Snapshots(repo) => repo.id.clone(),
+            Naming::Snapshot { repo, commit, name } => {
+                (origin.repo, origin.revision) = (Some(repo.id.clone()), Some(commit.clone()));
+                if repo.main.as_ref() == Some(commit) { name.clone() } else { format!("{name}@{commit}") }
+            }
+        };
+        Candidate { name, path: Some(self.path.clone()), origin, content }
+    }
+}
+
+impl Naming {
+    fn child(&self, part: String) -> Self {
+        match self {
+            Self::Root(_) => Self::Plain(part),
+            Self::Plain(name) => Self::Plain([name, "/", &part].concat()),
+            Self::Snapshots(repo) => Self::Snapshot { repo: Arc::clone(repo), commit: part, name: repo.id.clone() },
+            Self::Snapshot { repo, commit, name } => {
+                Self::Snapshot { repo: Arc::clone(repo), commit: commit.clone(), name: format!("{name}/{part}") }
+            }
+        }
+    }
+}
+
+/// A path as it was typed, with `/` between its parts and none at its end.
+pub(super) fn typed_name(path: &Path) -> String {
+    display(path.components().as_path()).replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+pub(super) struct Walk<'a> {
+    cancelled: &'a AtomicBool,
+    found: Mutex<Vec<Candidate>>,
+    links: Mutex<Vec<Place>>,
+}
+
+impl<'a> Walk<'a> {
+    pub fn new(cancelled: &'a AtomicBool) -> Self {
+        Self { cancelled, found: Mutex::default(), links: Mutex::default() }
+    }
+
+    /// The tokenizer in this one folder, if there is one.
+    pub fn folder(self, place: &Place) -> Vec<Candidate> {
+        self.list(place);
+        take(&self.found)
+    }
+
+    /// Every tokenizer at or below `root`.
+    ///
+    /// Links to folders are followed afterwards, in sorted waves, so that the result does not depend on timing. A link
+    /// into the tree adds nothing, and one that leads up is a loop. Past the first wave, a target is entered only once.
+    pub fn tree(self, root: &Place, resolved: &Path) -> Vec<Candidate> {
+        self.visit(root);
+        let mut entered = HashSet::new();
+        for wave in 0.. {
+            let mut links = take(&self.links);
+            if links.is_empty() {
+                break;
+            }
+            links.sort_unstable_by(|a, b| a.path.cmp(&b.path));
+            links.retain(|link| {
+                let Ok(target) = link.path.canonicalize() else { return false };
+                let holder = link.path.parent().and_then(|parent| parent.canonicalize().ok());
+                let leads_up =
+                    resolved.starts_with(&target) || holder.is_some_and(|holder| holder.starts_with(&target));
+                let is_new = !target.ancestors().any(|folder| entered.contains(folder));
+                let follow = !leads_up && !target.starts_with(resolved) && (is_new || wave == 0);
+                if follow {
+                    entered.insert(target);
+                }
+                follow
+            });
+            links.par_iter().for_each(|link| self.visit(link));
+        }
+        take(&self.found)
+    }
+
+    fn visit(&self, place: &Place) {
+        if self.cancelled.load(Ordering::Relaxed) {
+            return;
+        }
+        let Some(listing) = self.list(place) else { return };
+        for name in &listing.linked_folders {
+            push(&self.links, place.child(name));
+        }
+        listing.folders.par_iter().filter(|name| *name != ".git").for_each(|name| self.visit(&place.child(name)));
+    }
+
+    /// Records the folder if it is a tokenizer or cannot be listed, and returns what lies below it.
+    fn list(&self, place: &Place) -> Option<Listing> {
+        let listed = Listing::of(&place.path).and_then(|mut listing| {
+            if listing.is_tokenizer() {
+                let entries = with_templates(&place.path, std::mem::take(&mut listing.entries))?;
+                push(&self.found, place.candidate(Content::Folder(entries)));
+            }
+            Ok(listing)
+        });
+        match listed {
+            Ok(listing) => return Some(listing),
+            Err(error)
+                if error.kind() == std::io::ErrorKind::NotFound && matches!(place.naming, Naming::Snapshots(_)) => {}
+            Err(error) => {
+                let reason = format!("the folder cannot be listed: {}", describe(&error));
+                push(&self.found, place.candidate(Content::Incomplete(reason)));
+            }
+        }
+        None
+    }
+}
+
+fn push<T>(list: &Mutex<Vec<T>>, item: T) {
+    list.lock().unwrap_or_else(PoisonError::into_inner).push(item);
+}
+
+fn take<T>(list: &Mutex<Vec<T>>) -> Vec<T> {
+    std::mem::take(&mut list.lock().unwrap_or_else(PoisonError::into_inner))
+}
