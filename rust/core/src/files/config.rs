@@ -1,6 +1,8 @@
 //! Small files that are kept whole.
 
-use super::Hash;
+use std::sync::Arc;
+
+use super::{Damage, Hash, damage};
 use crate::json::{Document, Duplicate, Value};
 
 /// A small JSON file.
@@ -34,11 +36,13 @@ impl Config {
 pub struct Text {
     pub hash: Hash,
     pub text: String,
+    /// Damage that its reader takes for content.
+    pub unnoticed_damage: Option<Arc<Damage>>,
 }
 
 impl Text {
     pub(super) fn new(text: &str, hash: Hash) -> Self {
-        Self { hash, text: universal_newlines(text).into_owned() }
+        Self { hash, text: universal_newlines(text).into_owned(), unnoticed_damage: damage::unnoticed_in(text) }
     }
 }
 

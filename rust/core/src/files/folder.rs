@@ -140,6 +140,19 @@ impl Folder {
         .filter_map(|(name, damage)| Some((name, damage?)))
     }
 
+    /// Every text file whose reader takes its damage for content, by name.
+    pub fn misread(&self) -> impl Iterator<Item = (&str, &Arc<Damage>)> {
+        let templates = self.additional_chat_templates.iter().map(|(name, file)| (name.as_str(), file));
+        let templates = templates.chain([(names::CHAT_TEMPLATE_JINJA, &self.chat_template_jinja)]);
+        [
+            (names::MERGES, self.merges.read().map(|file| &file.unnoticed_damage)),
+            (names::VOCAB_TXT, self.vocab_txt.read().map(|file| &file.unnoticed_damage)),
+        ]
+        .into_iter()
+        .chain(templates.map(|(name, file)| (name, file.read().map(|file| &file.unnoticed_damage))))
+        .filter_map(|(name, damage)| Some((name, damage?.as_ref()?)))
+    }
+
     /// The text that a broken file's content was recovered from, with the file's own line numbers.
     /// Pointers into that file are located in this text.
     pub fn recovered_text(&self, name: &str) -> Option<&str> {

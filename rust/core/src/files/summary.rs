@@ -131,8 +131,8 @@ fn json_file<T>(bytes: &[u8], hash: Hash, summarize: fn(Document<'_>, Hash) -> T
     match read(bytes) {
         Ok(content) => Ok(File::Read(content)),
         Err(json::Error::Limit(limit)) => Err(limit),
-        Err(json::Error::Syntax(error)) => {
-            let damage = damage::of_json(bytes, &error);
+        Err(json::Error::Syntax(_)) => {
+            let damage = damage::of_json(bytes);
             let recovered = damage.recovered_text.as_ref().and_then(|text| read(text.as_bytes()).ok());
             Ok(File::Broken { damage: Arc::new(damage), recovered })
         }
@@ -142,8 +142,8 @@ fn json_file<T>(bytes: &[u8], hash: Hash, summarize: fn(Document<'_>, Hash) -> T
 fn text_file<T>(bytes: &[u8], hash: Hash, summarize: fn(&str, Hash) -> T) -> File<T> {
     match str::from_utf8(bytes) {
         Ok(text) => File::Read(Arc::new(summarize(text, hash))),
-        Err(error) => {
-            let damage = damage::of_text(bytes, error.valid_up_to());
+        Err(_) => {
+            let damage = damage::of_text(bytes);
             let recovered = damage.recovered_text.as_ref().map(|text| Arc::new(summarize(text, hash)));
             File::Broken { damage: Arc::new(damage), recovered }
         }

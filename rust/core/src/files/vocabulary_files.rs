@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::config::universal_newlines;
 use super::vocabulary::offset;
-use super::{Hash, Merges, Vocabulary, VocabularyBuilder, merges};
+use super::{Damage, Hash, Merges, Vocabulary, VocabularyBuilder, damage, merges};
 use crate::json::Document;
 
 #[derive(Debug)]
@@ -43,6 +43,8 @@ pub struct MergesTxt {
     pub malformed_line: Option<usize>,
     pub has_header: bool,
     pub ends_with_newline: bool,
+    /// Damage that its reader takes for content.
+    pub unnoticed_damage: Option<Arc<Damage>>,
 }
 
 impl MergesTxt {
@@ -63,6 +65,7 @@ impl MergesTxt {
             malformed_line,
             has_header: merges::is_header(text),
             ends_with_newline: text.ends_with('\n'),
+            unnoticed_damage: damage::unnoticed_in(text),
         }
     }
 }
@@ -72,12 +75,13 @@ impl MergesTxt {
 pub struct VocabTxt {
     pub hash: Hash,
     pub vocabulary: Arc<Vocabulary>,
+    /// Damage that its reader takes for content.
+    pub unnoticed_damage: Option<Arc<Damage>>,
 }
 
 impl VocabTxt {
     pub(super) fn new(text: &str, hash: Hash) -> Self {
-        let text = universal_newlines(text);
-        let vocabulary = text.lines().enumerate().map(|(id, token)| (token, offset(id))).collect();
-        Self { hash, vocabulary: Arc::new(vocabulary) }
+        let vocabulary = universal_newlines(text).lines().enumerate().map(|(id, token)| (token, offset(id))).collect();
+        Self { hash, vocabulary: Arc::new(vocabulary), unnoticed_damage: damage::unnoticed_in(text) }
     }
 }

@@ -120,7 +120,8 @@ fn skip_value(text: &[u8], start: usize) -> usize {
     }
 }
 
-fn skip_string(text: &[u8], start: usize) -> usize {
+/// The end of the quoted string that starts at `start`.
+pub fn skip_string(text: &[u8], start: usize) -> usize {
     let mut at = start + 1;
     while let Some(byte) = text.get(at) {
         match byte {

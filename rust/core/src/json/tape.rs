@@ -59,13 +59,13 @@ pub fn read<T>(bytes: &[u8], summarize: impl FnOnce(Document<'_>) -> T) -> Resul
     });
     let lone_surrogate = copy_without_lone_surrogates(bytes, &mut input);
     let mut tape = tape.reset();
-    let (result, tape) = if simd_json::fill_tape(&mut input, &mut buffers, &mut tape).is_ok() {
+    let (result, tape) = if simd_json::fill_tape_padded(&mut input, bytes.len(), &mut buffers, &mut tape).is_ok() {
         (Ok(summarize(Document { root: View(&tape.0), non_finite: None, lone_surrogate })), tape.reset())
     } else {
         let mut tape = tape.reset();
         copy_without_lone_surrogates(bytes, &mut input);
         let mut unescaped = String::new();
-        let result = lenient::fill_tape(&input, &mut unescaped, &mut tape.0)
+        let result = lenient::fill_tape(&input[..bytes.len()], &mut unescaped, &mut tape.0)
             .map(|non_finite| summarize(Document { root: View(&tape.0), non_finite, lone_surrogate }));
         (result, tape.reset())
     };
@@ -82,11 +82,15 @@ fn has_too_many_values(bytes: &[u8]) -> bool {
         && bytes.chunks(128).map(|chunk| usize::from(marks(chunk))).sum::<usize>() > limits::JSON_VALUES
 }
 
+/// Makes the padded copy that simd-json works in.
+///
 /// simd-json misreads some lone surrogates and jiter refuses them all, so each becomes `\ufffd`, of equal length.
 fn copy_without_lone_surrogates(bytes: &[u8], copy: &mut Vec<u8>) -> Option<usize> {
     static ESCAPE: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(br"\u"));
     copy.clear();
+    copy.reserve(bytes.len() + simd_json::INPUT_PADDING);
     copy.extend_from_slice(bytes);
+    copy.extend_from_slice(&[b' '; simd_json::INPUT_PADDING]);
     let mut first = None;
     let mut paired_low = None;
     for offset in ESCAPE.find_iter(bytes) {

@@ -1,11 +1,12 @@
 //! tokenizer.json: what it holds, and whether the tokenizers library accepts it.
 
 mod model;
+mod steps;
 
 use std::sync::Arc;
 
 use super::{AddedToken, Hash, Merges, Vocabulary};
-use crate::json::{Document, View};
+use crate::json::{self, Document, View};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Algorithm {
@@ -37,7 +38,7 @@ pub struct ListedToken {
 /// A part of tokenizer.json. Model classes in v5 hand only some parts to the library.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
-    /// The file as a whole: JSON that only Python reads, no object, an unknown key or version.
+    /// The file as a whole: JSON that only Python reads, or an unknown key or version.
     Document,
     Truncation,
     Padding,
@@ -94,10 +95,10 @@ pub struct TokenizerJson {
 impl TokenizerJson {
     pub(super) fn new(document: Document<'_>, hash: Hash) -> Self {
         let root = document.root;
-        let mut rejected = Vec::new();
+        let mut rejected = Vec::from_iter(check_document(document));
         let step = |key| Arc::new(root.get(key).map(|step| step.to_value().to_serde()).unwrap_or_default());
         let model = model::read(root.get("model"), &mut rejected);
-        Self {
+        let mut file = Self {
             hash,
             added_tokens: root.get("added_tokens").and_then(|list| read_added_tokens(list, &mut rejected)),
             normalizer: step("normalizer"),
@@ -114,7 +115,10 @@ impl TokenizerJson {
             merges_are_pairs: model.merges_are_pairs,
             mentions_byte_level: root.contains_string("ByteLevel"),
             rejected,
-        }
+        };
+        let refused_steps: Vec<_> = steps::check(&file).collect();
+        file.rejected.extend(refused_steps);
+        file
     }
 
     /// The items of `added_tokens`, if there is such a list.
@@ -127,6 +131,32 @@ impl Rejection {
     fn new(part: Part, pointer: impl Into<String>, message: impl Into<String>) -> Self {
         Self { part, pointer: pointer.into(), message: message.into() }
     }
+}
+
+fn check_document(document: Document<'_>) -> Option<Rejection> {
+    const KEYS: [&str; 9] = [
+        "version",
+        "truncation",
+        "padding",
+        "added_tokens",
+        "normalizer",
+        "pre_tokenizer",
+        "post_processor",
+        "decoder",
+        "model",
+    ];
+    let reject = |pointer: String, message: String| Some(Rejection::new(Part::Document, pointer, message));
+    if document.non_finite.is_some() {
+        return reject(String::new(), "it holds NaN, Infinity or a number too large for a float".into());
+    }
+    if document.lone_surrogate.is_some() {
+        return reject(String::new(), "a string holds half of a surrogate pair".into());
+    }
+    if let Some(version) = document.root.get("version").filter(|version| version.as_str() != Some("1.0")) {
+        return reject("/version".into(), format!("its version is {}, not \"1.0\"", version.to_value()));
+    }
+    let (unknown, _) = document.root.members()?.find(|(key, _)| !KEYS.contains(key))?;
+    reject(json::pointer([unknown]), format!("it has the unknown key {}", json::Value::from(unknown)))
 }
 
 /// The library requires every field. Items that lack one are kept, with the defaults that Python gives them.
