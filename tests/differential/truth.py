@@ -25,6 +25,5 @@ def record(data, release, real):
 
 
 def read(data, release):
-    """Name to observation, less those that say nothing about the files."""
     rows = map(json.loads, (data / "truth" / f"{release}.jsonl").read_text(encoding="utf-8").splitlines())
-    return {row["dir"]: row for row in rows if row["status"] != "environment"}
+    return {row["dir"]: row for row in rows}

@@ -3,12 +3,12 @@
 import tempfile
 from pathlib import Path
 
-import scanner
-from scanner.verify import compare, environments
+from scanner import _core
+from scanner.verify import compare, environments, run
 from scanner.verify.loader import PROBE, TEXTS, RealLoader
 
-RELEASES = ["4.57.6", "4.44.2", "5.0.0", "5.3.0", "5.8.0", "5.15.1", "5.27.1"]  # the reference comes first
-DEFAULT_RELEASES = ["4.57.6", "5.27.1"]
+DEFAULT_RELEASES = _core.DEFAULT_RELEASES
+RELEASES = list(dict.fromkeys([DEFAULT_RELEASES[0], *_core.KNOWN_RELEASES]))  # the reference comes first
 NAME = "example"  # holds no model type, which some releases would take from the path
 
 
@@ -39,16 +39,13 @@ class RealReleases:
             loader.close()
 
 
-def disagreements(root, real):
+def disagreements(root, real, releases=None):
     """Scan `root` and load it for real. Returns a line for each verdict that a release contradicts."""
-    rows = scanner.scan(root, transformers=real.releases).rows("verdicts")
-    seen = {
-        (row["name"], row["transformers"]): real.observe(row["transformers"], root / row["name"], name=row["name"])
-        for row in rows
-    }
+    releases = releases or real.releases
     lines = []
-    for row in rows:
-        actual, reference = seen[row["name"], row["transformers"]], seen[row["name"], real.releases[0]]
-        for problem in compare.disagreements(row, actual, reference):
-            lines.append(f"{row['name']} on {row['transformers']}: {problem} {actual.get('error', '')}".rstrip())
+    for target in run.plan([str(root)], releases, ()).targets:
+        seen = {release: real.observe(release, target.folder, name=target.name) for release in releases}
+        for check in compare.check(target.folder, seen, target.said):
+            error = check.seen.get("error", "")
+            lines += [f"{target.name} on {check.release}: {problem} {error}" for problem in check.disagreements]
     return lines

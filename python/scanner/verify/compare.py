@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from scanner.verify.loader import PLAIN_TEXT, TEXTS, Observation
 
+Row = Mapping[str, Any]
+
 HOLLOW_IDS = 8  # a tokenizer with no vocabulary emits only its special tokens
+VOCABULARY_FILES = ("tokenizer.json", "vocab.*", "*.model", "*.spm")
 
 
 def encodings(seen: Observation) -> list[list[int] | None]:
@@ -21,41 +26,68 @@ def is_hollow(seen: Observation) -> bool:
     return len({token for ids in [*rows[: len(TEXTS)], rows[-1]] for token in ids or []}) <= HOLLOW_IDS
 
 
-def verdict(seen: Observation, *, has_vocabulary: bool) -> str:
-    """What happened, in the words of the verdicts table."""
+def verdict(seen: Observation, folder: Path, said: str | None) -> str:
+    """What happened, in the words of the verdicts table. Where encoding cannot tell, the scan's word `said` stands."""
     if seen["status"] == "environment":
         return "unknown"
     if seen["status"] != "loads":
         return str(seen["status"])
-    raises = encodings(seen)[PLAIN_TEXT] is None
-    return "unusable" if raises or (is_hollow(seen) and not has_vocabulary) else "loads"
+    if encodings(seen)[PLAIN_TEXT] is None:
+        return "unusable"
+    if is_hollow(seen) and (said == "unusable" or not any(any(folder.glob(name)) for name in VOCABULARY_FILES)):
+        return "unusable"
+    return "loads"
 
 
 def changed_texts(reference: Observation, seen: Observation) -> list[int]:
-    """The indexes of the texts that two loaded tokenizers encode differently."""
+    """The indexes of the texts that two loaded tokenizers encode differently. Random ids show nothing."""
+    if reference.get("random") or seen.get("random"):
+        return []
     pairs = zip(encodings(reference), encodings(seen), strict=True)
     return [index for index, (before, after) in enumerate(pairs) if before != after]
 
 
-def disagreements(said: Mapping[str, Any], seen: Observation, reference: Observation | None) -> list[str]:
-    """Where a row of the verdicts table is contradicted. `unknown`, on either side, contradicts nothing.
+@dataclass(frozen=True)
+class Check:
+    """One tokenizer on one release."""
 
-    Nor do equal ids contradict `differs`: the scan may know of a text that was not tried.
-    """
-    actual = verdict(seen, has_vocabulary=said["verdict"] == "loads")
-    if "unknown" in (said["verdict"], actual):
-        return []
-    if said["verdict"] != actual:
-        return [f"the scan said {said['verdict']}, but the result is {actual}"]
-    if seen["status"] != "loads":
-        return []
-    problems = []
-    if said["class"] != seen["class"]:
-        problems.append(f"the scan said class {said['class']}, but it is {seen['class']}")
-    if actual == "loads" and "error" not in seen["special"]:
-        for role, real_id in seen["special"].items():
-            if said[f"{role}_id"] != real_id:
-                problems.append(f"the scan said {role} id {said[f'{role}_id']}, but it is {real_id}")
-    if said["tokens"] == "same" and reference and reference["status"] == "loads" and changed_texts(reference, seen):
-        problems.append("the scan said the ids are the same, but they differ")
-    return problems
+    release: str
+    seen: Observation
+    verdict: str
+    said: Row | None  # the scan's row, if the release is modelled
+    drift: list[int] | None  # the changed texts, if this release and the reference both work
+
+    @property
+    def disagreements(self) -> list[str]:
+        """Where the scan is contradicted.
+
+        `unknown`, on either side, contradicts nothing. Nor do equal ids contradict `differs`: the scan may know of a
+        text that was not tried.
+        """
+        said, seen = self.said, self.seen
+        if said is None or "unknown" in (said["verdict"], self.verdict):
+            return []
+        if said["verdict"] != self.verdict:
+            return [f"the scan said {said['verdict']}, but the result is {self.verdict}"]
+        problems = []
+        if seen["status"] == "loads" and said["class"] != seen["class"]:
+            problems.append(f"the scan said class {said['class']}, but it is {seen['class']}")
+        if self.verdict == "loads" and "error" not in seen["special"]:
+            for role, real_id in seen["special"].items():
+                if said[f"{role}_id"] != real_id:
+                    problems.append(f"the scan said {role} id {said[f'{role}_id']}, but it is {real_id}")
+        if said["tokens"] == "same" and self.drift:
+            problems.append("the scan said the ids are the same, but they differ")
+        return problems
+
+
+def check(folder: Path, seen: Mapping[str, Observation], said: Mapping[str, Row]) -> list[Check]:
+    """Judge one tokenizer. Both mappings are by release, and the first release in `seen` is the reference."""
+    checks: list[Check] = []
+    for release, observation in seen.items():
+        row = said.get(release)
+        actual = verdict(observation, folder, row["verdict"] if row else None)
+        comparable = bool(checks) and checks[0].verdict == actual == "loads"
+        drift = changed_texts(checks[0].seen, observation) if comparable else None
+        checks.append(Check(release, observation, actual, row, drift))
+    return checks

@@ -50,6 +50,7 @@ def inspect(tokenizer: Any, request: Json) -> Json:
         "special": attempt(lambda: {role: getattr(tokenizer, f"{role}_token_id") for role in ROLES}),
         "texts": texts,
         "ids": ids,
+        "random": ids != [attempt(encode, text) for text in texts],
         "tokens": [attempt(lambda row: tokenizer.convert_ids_to_tokens(row), row) for row in ids],
     }
 
@@ -118,6 +119,7 @@ def preload(modules: list[str]) -> None:
 def serve(inspector: Inspector = inspect) -> None:
     os.environ.update(HF_HUB_OFFLINE="1", TRANSFORMERS_VERBOSITY="critical", TOKENIZERS_PARALLELISM="false")
     os.environ.update(RAYON_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")  # threads do not survive a fork
+    os.environ.pop("TRUST_REMOTE_CODE", None)  # lets some old classes unpickle their vocabulary
     replies = os.fdopen(os.dup(1), "w")
     quiet = os.open(os.devnull, os.O_WRONLY)
     os.dup2(quiet, 1)

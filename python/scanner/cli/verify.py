@@ -1,0 +1,106 @@
+"""`scanner verify`."""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import click
+
+from scanner.cli.options import (
+    exclude_option,
+    output_file_option,
+    resolve_settings,
+    settings_options,
+    transformers_option,
+)
+from scanner.cli.streams import EXIT_CLEAN, EXIT_FINDINGS, EXIT_TROUBLE, complain, note, results_stream
+from scanner.errors import UsageError
+from scanner.report.phrases import count
+from scanner.report.terminal import Terminal
+from scanner.verify import environments, render, run
+from scanner.verify.loader import DEFAULT_TIMEOUT_S
+
+SCHEMA_VERSION = 1
+LONGEST_TIMEOUT_S = 86_400
+
+
+@click.command(short_help="Load with the real releases and compare with the verdicts.")
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(readable=False, allow_dash=True))
+@transformers_option
+@exclude_option
+@click.option("--text", metavar="FILE", type=click.File("rb"), help="Also compare the ids of each line of this file.")
+@click.option(
+    "--timeout",
+    metavar="SECONDS",
+    type=click.IntRange(1, LONGEST_TIMEOUT_S),
+    default=DEFAULT_TIMEOUT_S,
+    show_default=True,
+    help="The time that one release gets for one tokenizer.",
+)
+@click.option("--details", is_flag=True, help="Show every changed text, with all its tokens.")
+@click.option(
+    "--format", type=click.Choice(["text", "json"]), default="text", show_default=True, help="The output format."
+)
+@output_file_option
+@settings_options
+def verify(
+    paths: tuple[str, ...],
+    text: BinaryIO | None,
+    timeout: int,
+    details: bool,
+    format: str,
+    output: Path | None,
+    **flags: Any,
+) -> None:
+    """Load tokenizers with real transformers releases, and compare with the verdicts.
+
+    Any published release will do. Each is installed once, with uv, into an environment of its own. Loading is offline,
+    with remote code refused. Exits 1 on a failed load, on changed ids, or where the scan was wrong.
+    """
+    settings = resolve_settings(**flags)
+    texts = _lines(text) if text else []
+    planned = run.plan(paths, settings.transformers, settings.exclude)
+    for line in planned.notes:
+        note(line)
+    for release in planned.models:
+        if not environments.is_installed(release):
+            note(f"installing transformers {release} in {environments.root()}")
+            environments.interpreter(release)
+
+    totals: Counter[str] = Counter()
+    rows: list[dict[str, Any]] = []
+    finished = False
+    with results_stream(output) as stream, closing(run.load_all(planned, texts, timeout)) as results:
+        terminal = Terminal(stream)
+        for name, checks in results:
+            totals.update(render.troubles(checks))
+            if format == "json":
+                rows += render.rows(name, checks)
+            else:
+                render.show(terminal, name, checks, details=details)
+                stream.flush()
+        finished = True
+        if format == "json":
+            print(json.dumps({"schema_version": SCHEMA_VERSION, "checks": rows}), file=stream)
+        else:
+            terminal.line()
+            terminal.paragraph([], render.summary(len(planned.targets), list(planned.models), totals))
+    if totals["unknown"]:
+        complain(f"{count(totals['unknown'], 'tokenizer')} ran out of time or needed a package that is not installed")
+    # A reader that closes the pipe early leaves the rest untried, which must not look clean.
+    sys.exit(EXIT_TROUBLE if totals["unknown"] or not finished else EXIT_FINDINGS if totals else EXIT_CLEAN)
+
+
+def _lines(file: BinaryIO) -> list[str]:
+    try:
+        content = file.read().decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{file.name} is not UTF-8 text: byte {error.start + 1} is not valid") from None
+    if lines := [line for line in content.replace("\r\n", "\n").split("\n") if line]:
+        return lines
+    raise UsageError(f"{file.name} holds no text")

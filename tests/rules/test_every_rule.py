@@ -1,0 +1,23 @@
+"""No rule goes without examples, and no snapshot outlives its rule."""
+
+from importlib import import_module
+from pathlib import Path
+
+import pytest
+
+from scanner import _core
+from support.examples import SNAPSHOTS, Failing, Passing, RuleExamples
+
+RULES = {rule["name"] for rule in _core.rules()}
+
+
+@pytest.mark.parametrize("kind", [Failing, Passing])
+def test_every_rule_has_an_example(kind):
+    for file in Path(__file__).parent.glob("test_*.py"):
+        import_module(f"rules.{file.stem}")
+    examples = [example for family in RuleExamples.__subclasses__() for example in family.examples]
+    assert {example.rule for example in examples if isinstance(example, kind)} == RULES
+
+
+def test_snapshots_belong_to_rules():
+    assert {file.stem for file in SNAPSHOTS.iterdir()} == RULES

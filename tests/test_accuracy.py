@@ -1,0 +1,78 @@
+"""The accuracy that docs/accuracy.md states must not fall below these floors."""
+
+from functools import cache
+
+import pytest
+
+import scanner
+from differential import mixes, truth
+from differential.score import score
+from support.real import RELEASES
+
+QUICK_SEED, QUICK_COUNT = 2, 200
+
+
+@pytest.fixture(scope="session")
+def scores(data_set):
+    return cache(lambda name: score(data_set(name), RELEASES))
+
+
+def assert_at_most(limit, misses):
+    assert len(misses) <= limit, "\n".join(misses)
+
+
+@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("name", ["wild", "cases"])
+class TestRecordedSets:
+    def test_verdicts_and_classes(self, scores, name, release):
+        result = scores(name)[release]
+        assert result.counts["all"] > 200
+        assert_at_most(0.01 * result.counts["all"], result.missed("wrong", "unknown"))
+        assert_at_most(0.01 * result.counts["loaded"], result.missed("class"))
+
+    def test_unusable(self, scores, name, release):
+        result = scores(name)[release]
+        assert_at_most(0, result.missed("unusable missed"))
+        assert_at_most(0.01 * result.counts["usable"], result.missed("unusable false"))
+
+    def test_drift(self, scores, name, release):
+        result = scores(name)[release]
+        compared = result.counts["drift"] + result.counts["steady"]
+        assert (compared > 100) == (release != RELEASES[0])
+        assert_at_most(1, result.missed("drift missed"))
+        assert_at_most(0.05 * result.counts["steady"], result.missed("drift false"))
+        assert_at_most(0.10 * compared, result.missed("hedged"))
+
+
+def test_healthy_cases_have_no_error(data_set):
+    findings = scanner.scan(data_set("cases") / "repos").rows("findings")
+    errors = [(row["name"], row["rule"]) for row in findings if row["severity"] == "error"]
+    assert errors
+    assert [(name, rule) for name, rule in errors if name.startswith(("ok-", "near-", "large-ok-"))] == []
+
+
+def test_generated_mixes(real, tmp_path):
+    truth.write_mixes(tmp_path, QUICK_SEED, QUICK_COUNT)
+    for release in real.releases:
+        truth.record(tmp_path, release, real)
+    for result in score(tmp_path, real.releases).values():
+        assert result.counts["all"] > 0.9 * QUICK_COUNT
+        assert_at_most(0.02 * result.counts["all"], result.missed("wrong", "unknown"))
+
+
+def test_every_failed_verdict_is_explained(tmp_path):
+    truth.write_mixes(tmp_path, QUICK_SEED, 1000)
+    result = scanner.scan(tmp_path / "repos", transformers=RELEASES)
+    assert result.counts("tokenizers", "status") == {"checked": 1000}
+    errors = [row for row in result.rows("findings") if row["severity"] == "error"]
+    explained = {(row["name"], release) for row in errors for release in row["transformers"]}
+    failed = {(r["name"], r["transformers"]) for r in result.rows("verdicts") if r["verdict"] in ("fails", "unusable")}
+    assert failed
+    assert sorted(failed - explained) == []
+
+
+def test_a_seed_fixes_the_mixes():
+    def first(seed):
+        return [mixes.mix(seed, index) for index in range(20)]
+
+    assert first(1) == first(1) != first(2)
