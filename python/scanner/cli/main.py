@@ -17,6 +17,7 @@ COMMANDS = (
     "scan",
     "verify",
     "report",
+    "diff",
     "rules",
     "completion",
 )
@@ -33,7 +34,7 @@ class LazyGroup(click.Group):
         if ctx.resilient_parsing or cmd_name.startswith("-"):
             return None
         hint = suggestion(cmd_name, COMMANDS) or " To check a folder, use `scanner scan PATH`."
-        ctx.fail(f"No such command {cmd_name!r}.{hint}")
+        raise click.UsageError(f"No such command {cmd_name!r}.{hint}", ctx)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -138,21 +138,24 @@ output_file_option: Decorator = click.option(
     type=click.Path(dir_okay=False, writable=True, readable=False, path_type=Path),
     help="Write the results here instead of to standard output.",
 )
-_output_flags = _stack(
-    click.option("--format", type=click.Choice(FORMATS), default="text", show_default=True, help="The output format."),
-    output_file_option,
-    click.option("--details", is_flag=True, help="Text output shows every finding, however many there are."),
+judging_options = _stack(
     _switch("show-info", "List info findings, which are otherwise only counted."),
     click.option(
         "--fail-on", type=click.Choice(FAIL_LEVELS), help="The lowest severity that exits 1.  [default: error]"
     ),
+    _switch("allow-incomplete", "Do not exit 2 when a tokenizer could not be checked."),
+)
+_output_flags = _stack(
+    click.option("--format", type=click.Choice(FORMATS), default="text", show_default=True, help="The output format."),
+    output_file_option,
+    click.option("--details", is_flag=True, help="List every finding in text and Markdown, however many there are."),
+    judging_options,
     click.option(
         "--baseline",
         metavar="SAVED",
         type=click.Path(path_type=Path),
         help="Only findings absent from this saved scan fail the run.",
     ),
-    _switch("allow-incomplete", "Do not exit 2 when a tokenizer could not be checked."),
 )
 _scan_flags = _stack(
     transformers_option,

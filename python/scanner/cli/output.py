@@ -36,10 +36,10 @@ def show(result: ScanResult, options: OutputOptions) -> int:
         note("the baseline has none of these tokenizers, so every finding is new. Was it saved from the same paths?")
     with results_stream(options.output) as stream:
         render(options.format, view, stream)
-    return _exit_status(view, options.settings)
+    return exit_status(view, options.settings)
 
 
-def _exit_status(view: View, settings: Settings) -> int:
+def exit_status(view: View, settings: Settings) -> int:
     if view.statuses["incomplete"] and not settings.allow_incomplete:
         incomplete = count(view.statuses["incomplete"], "tokenizer")
         complain(f"{incomplete} could not be checked in full (--allow-incomplete accepts that)")
@@ -47,8 +47,8 @@ def _exit_status(view: View, settings: Settings) -> int:
     if view.total and view.statuses["skipped"] == view.total:
         complain("no tokenizer was checked: everything found was skipped")
         return EXIT_TROUBLE
-    return EXIT_FINDINGS if any(view.severities[level] for level in failing_levels(settings.fail_on)) else EXIT_CLEAN
+    return EXIT_FINDINGS if any(view.severities[level] for level in _failing_levels(settings.fail_on)) else EXIT_CLEAN
 
 
-def failing_levels(fail_on: str) -> tuple[str, ...]:
+def _failing_levels(fail_on: str) -> tuple[str, ...]:
     return () if fail_on == "never" else SEVERITIES[: SEVERITIES.index(fail_on) + 1]

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scanner import load
+from scanner.catalogue import SEVERITIES
 
 if TYPE_CHECKING:
     import polars as pl
@@ -28,10 +29,19 @@ class Baseline:
 
     @classmethod
     def of(cls, result: ScanResult) -> Baseline:
-        return cls(result.tokenizers.select("name"), result.findings.select(IDENTITY))
+        import polars as pl
+
+        # A known finding may become milder, but a warning that became an error is news.
+        known = pl.concat(
+            result.findings.filter(pl.col("severity").is_in(SEVERITIES[: rank + 1])).select(
+                *IDENTITY, severity=pl.lit(severity)
+            )
+            for rank, severity in enumerate(SEVERITIES)
+        )
+        return cls(result.tokenizers.select("name"), known)
 
     def unknown(self, findings: pl.DataFrame) -> pl.DataFrame:
-        return findings.join(self.known, on=IDENTITY, how="anti", maintain_order="left")
+        return findings.join(self.known, on=[*IDENTITY, "severity"], how="anti", maintain_order="left")
 
     def shares_a_name_with(self, result: ScanResult) -> bool:
         return not self.names.join(result.tokenizers, on="name", how="semi").is_empty()

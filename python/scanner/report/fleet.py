@@ -35,9 +35,16 @@ class Shift:
     """The tokenizers that one change of release affects in one way, and the rules that say why."""
 
     kind: str
-    tokenizers: int
-    examples: list[str]
+    names: pl.Series
     rules: list[tuple[str, int]]
+
+    @property
+    def tokenizers(self) -> int:
+        return len(self.names)
+
+    @property
+    def examples(self) -> list[str]:
+        return self.names.head(EXAMPLES).to_list()
 
 
 @dataclass(frozen=True)
@@ -55,6 +62,18 @@ class Cause:
     examples: list[str]
     message: str
     help: str | None
+
+
+@dataclass(frozen=True)
+class Family:
+    """Tokenizers that share a vocabulary or a template, and the error that most of them have."""
+
+    hash: str
+    tokenizers: int
+    example: str
+    with_errors: int
+    rule: str | None
+    with_rule: int | None
 
 
 @dataclass(frozen=True)
@@ -115,9 +134,12 @@ class Fleet:
             names = both.filter(affected).select("name")
             if not names.is_empty():
                 findings = self.view.result.findings.join(names, on="name", how="semi").filter(explains)
-                rules = findings.group_by("rule").agg(n=pl.col("name").n_unique()).sort(-pl.col("n"), "rule")
-                examples = _by_reach(names.join(self._reach, on="name"))["name"].head(EXAMPLES)
-                shifts.append(Shift(kind, names.height, examples.to_list(), list(rules.iter_rows())))
+                rules = (
+                    findings.group_by("rule")
+                    .agg(n=pl.col("name").n_unique())
+                    .sort("n", "rule", descending=[True, False])
+                )
+                shifts.append(Shift(kind, _by_reach(names.join(self._reach, on="name"))["name"], rules.rows()))
         return shifts
 
     @cached_property
@@ -174,6 +196,26 @@ class Fleet:
         fixes = errors.agg(safe=(pl.col("fix") == "safe").sum() == pl.len(), any=pl.col("fix").count() == pl.len())
         safe = int(fixes["safe"].sum())
         return fixes.height, safe, int(fixes["any"].sum()) - safe
+
+    def families(self, hash_column: str, most: int) -> list[Family]:
+        """The largest groups of two or more tokenizers with one value of `vocab_hash` or `template_hash`."""
+        members = _by_reach(self.view.result.tokenizers).select("name", "errors", hash=hash_column).drop_nulls("hash")
+        commonest = (
+            self.view.result.findings.filter(_IS_ERROR)
+            .join(members, on="name")
+            .group_by("hash", "rule")
+            .agg(with_rule=pl.col("name").n_unique())
+            .sort("with_rule", "rule", descending=[True, False])
+            .unique("hash", keep="first")
+        )
+        families = (
+            members.group_by("hash")
+            .agg(tokenizers=pl.len(), example=pl.col("name").first(), with_errors=(pl.col("errors") > 0).sum())
+            .filter(pl.col("tokenizers") > 1)
+            .join(commonest, on="hash", how="left")
+            .sort("tokenizers", "example", descending=[True, False])
+        )
+        return [Family(**row) for row in families.head(most).iter_rows(named=True)]
 
     @cached_property
     def unchecked(self) -> list[Unchecked]:

@@ -93,7 +93,7 @@ def _write_cause(cause: Cause, fleet: Fleet, terminal: Terminal, margin: int) ->
     if cause.downloads is not None:
         facts.append(f"{rounded(cause.downloads)} downloads")
     facts += fixes(cause)
-    lead = [(f"{cause.tokenizers:{margin},}  ", cause.severity), (cause.rule, "strong"), "  "]
+    lead: list[Span] = [(f"{cause.tokenizers:{margin},}  ", cause.severity), (cause.rule, "strong"), "  "]
     terminal.paragraph(lead, "; ".join(facts), "faint", most=1)
     indent = [" " * (margin + 2)]
     terminal.paragraph(indent, cause.message, most=2)

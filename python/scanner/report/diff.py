@@ -1,0 +1,151 @@
+"""The output of `scanner diff`, in each of its formats."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TextIO
+
+import polars as pl
+
+from scanner.catalogue import SEVERITIES
+from scanner.report import json, markdown
+from scanner.report.markup import code, prose
+from scanner.report.phrases import count
+from scanner.report.terminal import Terminal
+
+if TYPE_CHECKING:
+    from scanner.report.changes import Changes
+    from scanner.report.view import Row, View
+
+ENTRIES_SHOWN = 10
+_HASHED = {"vocab_hash": "vocabulary", "template_hash": "chat template"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    text: str
+    style: str = ""
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    total: int
+    entries: list[Entry]
+    by_rule: str
+
+    @property
+    def rest(self) -> str:
+        """What stands in for the entries that are not shown."""
+        hidden = self.total - len(self.entries)
+        return f"and {hidden:,} more, which `--details` lists.{self.by_rule}" if hidden else ""
+
+
+def write_json(changes: Changes, _view: View, stream: TextIO) -> None:
+    json.write_tables(((name, frame.iter_rows(named=True)) for name, frame in vars(changes).items()), stream)
+
+
+def write_text(changes: Changes, view: View, stream: TextIO) -> None:
+    terminal = Terminal(stream)
+    for section in _sections(changes, view):
+        terminal.paragraph([], f"{section.heading} ({section.total:,})", "strong")
+        previous = None
+        for entry in section.entries:
+            if entry.name != previous:
+                terminal.line("  ", entry.name)
+            if entry.text:
+                terminal.paragraph(["    "], entry.text, entry.style)
+            previous = entry.name
+        if section.rest:
+            terminal.paragraph(["  "], section.rest, "faint")
+        terminal.line()
+    terminal.paragraph([], _totals(changes, view), "strong")
+
+
+def write_markdown(changes: Changes, view: View, stream: TextIO) -> None:
+    lines = ["## Tokenizer changes", "", f"**{_totals(changes, view)}**", ""]
+    for section in _sections(changes, view):
+        lines += [f"### {section.heading} ({section.total:,})", ""]
+        lines += [f"- {code(e.name)}" + (f": {prose(e.text)}" if e.text else "") for e in section.entries]
+        lines += [f"- {prose(section.rest)}", ""] if section.rest else [""]
+    markdown.write_lines(lines, stream, whole=view.details)
+
+
+def _sections(changes: Changes, view: View) -> Iterator[Section]:
+    def gravest_first(findings: pl.DataFrame) -> pl.DataFrame:
+        listed = findings.filter(pl.col("severity").is_in(view.listed_severities))
+        return listed.sort(pl.col("severity").cast(pl.Enum(SEVERITIES)), maintain_order=True)
+
+    verdicts_first = changes.changed_verdicts.sort(pl.col("column") != "verdict", maintain_order=True)
+    for heading, frame, describe in (
+        ("Changed verdicts", verdicts_first, _verdict),
+        ("New findings", gravest_first(changes.new_findings), _new_finding),
+        ("Fixed findings", gravest_first(changes.fixed_findings), _fixed_finding),
+        ("Changed tokenizers", changes.changed_tokenizers, _tokenizer),
+        ("Added", changes.added, _presence),
+        ("Removed", changes.removed, _presence),
+    ):
+        if not frame.is_empty():
+            shown = frame if view.details else frame.head(ENTRIES_SHOWN)
+            yield Section(heading, frame.height, list(map(describe, shown.iter_rows(named=True))), _by_rule(frame))
+
+
+def _by_rule(frame: pl.DataFrame) -> str:
+    if "rule" not in frame.columns:
+        return ""
+    counts = frame.group_by("rule").len().sort("len", "rule", descending=[True, False])
+    return " In all: " + ", ".join(f"{rule} ({number:,})" for rule, number in counts.iter_rows()) + "."
+
+
+def _verdict(row: Row) -> Entry:
+    if row["column"] != "verdict":
+        return Entry(row["name"], f"on {row['transformers']}, {_transition(row)}")
+    style = "good" if row["new"] == "loads" else "bad"
+    return Entry(row["name"], f"on {row['transformers']}: {row['old']} → {row['new']}", style)
+
+
+def _tokenizer(row: Row) -> Entry:
+    if what := _HASHED.get(row["column"]):
+        verb = "appeared" if row["old"] is None else "is gone" if row["new"] is None else "changed"
+        return Entry(row["name"], f"the {what} {verb}")
+    return Entry(row["name"], _transition(row), "bad" if row["new"] == "incomplete" else "")
+
+
+def _transition(row: Row) -> str:
+    old, new = ("none" if value is None else f"`{value}`" for value in (row["old"], row["new"]))
+    return f"{row['column']}: {old} → {new}"
+
+
+def _new_finding(row: Row) -> Entry:
+    return Entry(row["name"], _finding(row), "bad" if row["severity"] == "error" else "")
+
+
+def _fixed_finding(row: Row) -> Entry:
+    return Entry(row["name"], _finding(row), "good")
+
+
+def _finding(row: Row) -> str:
+    return f"{row['severity']}[{row['rule']}]: {row['message']}"
+
+
+def _presence(row: Row) -> Entry:
+    return Entry(row["name"], "" if row["status"] == "checked" else f"{row['status']}: {row['reason']}")
+
+
+def _totals(changes: Changes, view: View) -> str:
+    def findings(frame: pl.DataFrame, adjective: str) -> list[tuple[int, str]]:
+        nouns = {"error": "error", "warning": "warning", "info": "info finding"}
+        return [(int((frame["severity"] == level).sum()), f"{adjective} {noun}") for level, noun in nouns.items()]
+
+    changed = pl.concat([changes.changed_verdicts["name"], changes.changed_tokenizers["name"]]).n_unique()
+    parts = [
+        *findings(changes.new_findings, "new"),
+        *findings(changes.fixed_findings, "fixed"),
+        (changed, "changed tokenizer"),
+        (changes.added.height, "added tokenizer"),
+        (changes.removed.height, "removed tokenizer"),
+    ]
+    found = ", ".join(count(number, noun) for number, noun in parts if number)
+    return f"{found}." if found else f"Nothing changed in {count(view.total, 'tokenizer')}."

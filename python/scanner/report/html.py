@@ -1,0 +1,118 @@
+"""One HTML file that holds its own styles, script and data, and may request nothing."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+import os
+from dataclasses import asdict, replace
+from importlib.resources import files
+from string import Template
+from typing import TYPE_CHECKING, Any, TextIO
+from urllib.parse import urlsplit
+
+import polars as pl
+
+from scanner import __version__, catalogue
+from scanner.report.baseline import IDENTITY
+from scanner.report.fleet import Fleet
+from scanner.report.phrases import SHIFTS, advice, caveats, fixes, totals
+
+if TYPE_CHECKING:
+    from scanner.report.view import View
+
+FAMILIES_SHOWN = 6
+_SCRIPTS = ("data.js", "overview.js", "details.js", "table.js")
+_PUBLIC_HUB = "https://huggingface.co"
+
+
+def write(view: View, stream: TextIO) -> None:
+    style = _asset("report.css")
+    script = "".join(map(_asset, _SCRIPTS))
+    # With no `<` left in it, the data cannot end its script element.
+    data = json.dumps(_data(view), separators=(",", ":")).replace("<", "\\u003c")
+    policy = f"default-src 'none'; img-src data:; style-src '{_digest(style)}'; script-src '{_digest(script)}'"
+    page = Template(_asset("report.html"))
+    stream.write(page.substitute(policy=policy, style=style, script=script, data=data, version=__version__))
+
+
+def _asset(name: str) -> str:
+    return (files("scanner.report") / "assets" / name).read_text(encoding="utf-8")
+
+
+def _digest(source: str) -> str:
+    return "sha256-" + base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()
+
+
+def _data(view: View) -> dict[str, Any]:
+    result, fleet = view.result, Fleet(view)
+    owners = result.tokenizers.select("name").with_row_index("owner")
+
+    def owned(frame: pl.DataFrame) -> pl.DataFrame:
+        return frame.join(owners, on="name", maintain_order="left").drop("name")
+
+    new = view.findings.select(*IDENTITY, known=False).unique()
+    findings = result.findings.join(new, on=IDENTITY, how="left", maintain_order="left").with_columns(
+        pl.col("known").fill_null(True), pl.col("transformers").list.join(", ")
+    )
+    return {
+        "totals": totals(view),
+        "caveats": caveats(view) + [text[:1].upper() + text[1:] for text in result.notes],
+        "advice": advice(fleet),
+        "releases": result.releases,
+        "hub": _hub_address(),
+        "show_info": view.show_info,
+        "moves": [
+            {
+                "release": release,
+                "shifts": [
+                    {
+                        "kind": shift.kind,
+                        "label": SHIFTS[shift.kind][shift.tokenizers != 1],
+                        "rules": shift.rules,
+                        "members": owned(shift.names.to_frame())["owner"].to_list(),
+                    }
+                    for shift in fleet.shifts(release)
+                ],
+            }
+            for release in result.releases[1:]
+        ],
+        "causes": [
+            asdict(cause) | {"fixes": fixes(cause), "summary": _summary(cause.rule)}
+            for cause in Fleet(replace(view, show_info=True)).causes
+        ],
+        "families": {
+            column: list(map(asdict, fleet.families(column, FAMILIES_SHOWN)))
+            for column in ("vocab_hash", "template_hash")
+        },
+        "tokenizers": _columns(result.tokenizers.with_columns(pl.col("last_modified").dt.strftime("%Y-%m-%d"))),
+        "verdicts": _columns(owned(result.verdicts)),
+        "findings": _columns(owned(findings).drop("fingerprint")),
+    }
+
+
+def _summary(name: str) -> str | None:
+    rule = catalogue.rules().get(name)
+    return rule.summary if rule else None
+
+
+def _columns(frame: pl.DataFrame) -> dict[str, dict[str, list[Any]]]:
+    """Each column as its distinct values and a number per row: thousands of fine-tunes repeat the same text."""
+    columns = {}
+    for series in frame:
+        values = series.unique(maintain_order=True).to_frame("value").with_row_index("code")
+        rows = series.to_frame("value").join(values, on="value", nulls_equal=True, maintain_order="left")
+        columns[series.name] = {"values": values["value"].to_list(), "codes": rows["code"].to_list()}
+    return columns
+
+
+def _hub_address() -> str:
+    """Where links to files lead. A report gets passed around, so a login in `HF_ENDPOINT` is dropped."""
+    try:
+        parts = urlsplit(os.environ.get("HF_ENDPOINT", _PUBLIC_HUB))
+    except ValueError:
+        return _PUBLIC_HUB
+    if parts.scheme not in ("http", "https"):
+        return _PUBLIC_HUB
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
