@@ -107,8 +107,10 @@ def _align(before: dict[str, Any], after: dict[str, Any], whole: bool) -> Iterat
     for kind, start, end, other_start, other_end in opcodes:
         pairs = zip_longest(left[start:end], right[other_start:other_end], fillvalue="")
         stretch = [(kind != "equal", *pair) for pair in pairs]
-        if kind == "equal" and not whole and len(stretch) > 2 * CONTEXT_TOKENS + 1:
-            stretch[CONTEXT_TOKENS:-CONTEXT_TOKENS] = [_GAP]
+        first = 0 if start == other_start == 0 else CONTEXT_TOKENS
+        last = len(stretch) - (0 if (end, other_end) == (len(left), len(right)) else CONTEXT_TOKENS)
+        if kind == "equal" and not whole and last - first > 1:
+            stretch[first:last] = [_GAP]
         yield from stretch
 
 

@@ -54,13 +54,15 @@ def plan(paths: Sequence[str], transformers: Sequence[str], exclude: Sequence[st
     rows: dict[str, dict[str, Row]] = defaultdict(dict)
     for row in result.rows("verdicts"):
         rows[row["name"]][row["transformers"]] = row | blank
+    # A row is named after a file only when the scan took that file for a config on its own.
+    files = {Path(path).name for path in paths if not Path(path).is_dir()}
     for row in result.rows("tokenizers"):
         name, by_model = row["name"], rows[row["name"]]
         if row["status"] == "skipped":
             planned.notes.append(f"{name} is skipped: {row['reason']}")
             continue
-        if row["path"] is None or not Path(row["path"]).is_dir():
-            raise UsageError(f"verify loads whole folders, and {name} is not one that can be opened: exclude it")
+        if Path(name).name in files or row["path"] is None or not Path(row["path"]).is_dir():
+            raise UsageError(f"verify loads whole folders, and {name} is not a folder that can be opened")
         said = {release: by_model[model] for release, model in planned.models.items() if model and model in by_model}
         planned.targets.append(Target(name, Path(row["path"]), said))
     if not planned.targets:
