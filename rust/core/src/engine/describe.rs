@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use compact_str::CompactString;
 
 use super::Checked;
-use crate::files::{AddedToken, Algorithm, Folder, SentencePieceModel, Vocabulary};
+use crate::files::{AddedToken, Algorithm, Folder};
 use crate::json::Value;
 use crate::loader::{Backend, Outcome, RemoteCode, Verdict};
 use crate::rows::{ROLES, TokenizerRow};
@@ -38,7 +38,7 @@ pub fn describe(row: &mut TokenizerRow, folder: &Folder, checked: &Checked) {
         Some(tokenizer) => Some(tokenizer.added.len()),
         None => declared_count(folder),
     };
-    if let Some((vocabulary, algorithm)) = base_vocabulary(folder) {
+    if let Some((vocabulary, algorithm)) = folder.base_vocabulary() {
         row.algorithm = algorithm.map(Algorithm::as_str);
         row.vocab_hash = Some(short_hash(&vocabulary.hash));
         row.vocab_size = Some(vocabulary.len());
@@ -89,22 +89,4 @@ pub fn declared_tokens(folder: &Folder) -> Option<Vec<(Option<i64>, Cow<'_, Adde
     let plain = |content: &str| AddedToken { content: content.into(), normalized: true, ..AddedToken::default() };
     let ids = folder.added_tokens.content()?.root.as_object()?;
     Some(ids.iter().map(|(content, id)| (id.as_i64(), Cow::Owned(plain(content)))).collect())
-}
-
-/// From the files and not from a release, so that the hash is the same whichever releases are selected.
-fn base_vocabulary(folder: &Folder) -> Option<(&Vocabulary, Option<Algorithm>)> {
-    if let Some(file) = folder.tokenizer_json.content().filter(|file| !file.vocabulary.is_empty()) {
-        return Some((&file.vocabulary, file.algorithm));
-    }
-    let model = folder.sentencepiece.iter().find_map(|(_, file)| file.content());
-    let trained_as = model.and_then(|model| match model.model_type {
-        SentencePieceModel::Bpe => Some(Algorithm::Bpe),
-        SentencePieceModel::Unigram => Some(Algorithm::Unigram),
-        SentencePieceModel::Word | SentencePieceModel::Char => None,
-    });
-    if let Some(file) = folder.vocab_json.content() {
-        return Some((&file.vocabulary, folder.merges.exists().then_some(Algorithm::Bpe).or(trained_as)));
-    }
-    let from_lines = || Some((&*folder.vocab_txt.content()?.vocabulary, Some(Algorithm::WordPiece)));
-    model.map(|model| (&*model.vocabulary, trained_as)).or_else(from_lines)
 }

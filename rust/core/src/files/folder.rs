@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{
-    Config, Damage, File, MergesTxt, SentencePiece, Summary, Text, TokenizerConfig, TokenizerJson, VocabJson, VocabTxt,
-    names,
+    Algorithm, Config, Damage, File, MergesTxt, SentencePiece, SentencePieceModel, Summary, Text, TokenizerConfig,
+    TokenizerJson, VocabJson, VocabTxt, Vocabulary, names,
 };
 
 #[derive(Clone, Debug, Default)]
@@ -100,6 +100,24 @@ impl Folder {
             None if self.complete && !self.has(name) => File::Absent,
             None => File::Unseen,
         }
+    }
+
+    /// The vocabulary that the files hold, whichever of them a release would load.
+    pub fn base_vocabulary(&self) -> Option<(&Vocabulary, Option<Algorithm>)> {
+        if let Some(file) = self.tokenizer_json.content().filter(|file| !file.vocabulary.is_empty()) {
+            return Some((&file.vocabulary, file.algorithm));
+        }
+        let model = self.sentencepiece.iter().find_map(|(_, file)| file.content());
+        let trained_as = model.and_then(|model| match model.model_type {
+            SentencePieceModel::Bpe => Some(Algorithm::Bpe),
+            SentencePieceModel::Unigram => Some(Algorithm::Unigram),
+            SentencePieceModel::Word | SentencePieceModel::Char => None,
+        });
+        if let Some(file) = self.vocab_json.content() {
+            return Some((&file.vocabulary, self.merges.exists().then_some(Algorithm::Bpe).or(trained_as)));
+        }
+        let from_lines = || Some((&*self.vocab_txt.content()?.vocabulary, Some(Algorithm::WordPiece)));
+        model.map(|model| (&*model.vocabulary, trained_as)).or_else(from_lines)
     }
 
     /// The small JSON files other than tokenizer_config.json, by name.

@@ -1,0 +1,50 @@
+use super::setting;
+use crate::files::names::TOKENIZER_CONFIG;
+use crate::fix::{Edit, Fix};
+use crate::json::Value;
+use crate::rules::{Context, Finding, Report};
+
+rule! {
+    /// Special tokens in text are encoded as ordinary characters.
+    ///
+    /// ## What it does
+    /// Reports `split_special_tokens: true`.
+    ///
+    /// ## Why it is bad
+    /// `<|im_start|>` in a prompt becomes several ordinary tokens and not its own id. That includes the tokens that a
+    /// chat template writes, so the model sees no turn markers. It is right only where all text comes from users and
+    /// code inserts the special ids.
+    ///
+    /// ## Example
+    /// ```json
+    /// "split_special_tokens": true
+    /// ```
+    /// Delete the key, and pass `split_special_tokens=True` in the calls that encode untrusted text.
+    ///
+    /// ## Fix safety
+    /// Unsafe: deleting the key changes the ids of text that spells a special token.
+    name: "split-special-tokens",
+    severity: Warning,
+    fix: Unsafe,
+}
+
+const POINTER: &str = "/split_special_tokens";
+
+fn check(context: &Context, report: &mut Report) {
+    if setting(context, "split_special_tokens").and_then(Value::as_bool) != Some(true) {
+        return;
+    }
+    let has_template =
+        setting(context, "chat_template").is_some_and(Value::is_truthy) || context.folder.chat_template_jinja.exists();
+    let message = if has_template {
+        "special tokens in text are encoded as ordinary characters, even those that the chat template writes"
+    } else {
+        "special tokens in text are encoded as ordinary characters"
+    };
+    report.add(
+        Finding::new(TOKENIZER_CONFIG, message)
+            .at(POINTER)
+            .help("unless that is meant, delete the key and pass it only in the calls that encode untrusted text")
+            .fix(Fix::unsafe_([Edit::remove(TOKENIZER_CONFIG, POINTER)])),
+    );
+}
