@@ -1,0 +1,98 @@
+"""Scans made of rows written out in the test, so that tests of the reports do not depend on what any rule says."""
+
+import io
+import re
+
+import polars as pl
+from markdown_it import MarkdownIt
+
+from scanner import ScanResult, _core
+from scanner.report import render
+from scanner.report.view import View
+from scanner.tables import About, FrameTable
+
+OLD, NEW = "4.57.6", "5.27.1"
+# Each would act, not show, in at least one of a terminal, a CI log, a page, Markdown or a spreadsheet.
+HOSTILE = [
+    "\x1b]0;pwned\x07\x1b[2J\x9b31m\u202e\x7f",
+    "x\r\n::error::pwned%0A::stop-commands::y,file=z",
+    "::warning::pwned ##[error]pwned",
+    '</script><script>window.pwned=1</script><img src=x onerror="window.pwned=1"><!--',
+    "[pwned](https://example.invalid) ![i](x) **b** _i_ ~~s~~ @pwned #1 www.example.invalid &lt; {0}",
+    "`` ` <b>pwned</b> | a \\| <i>b</i> \\\\| <u>c</u> `",
+    '=HYPERLINK("x")',
+    " +1,@SUM(1);-2",
+]
+
+
+def finding(rule="some-rule", severity="error", **columns):
+    return {
+        "rule": rule,
+        "severity": severity,
+        "file": "tokenizer_config.json",
+        "line": 3,
+        "column": 16,
+        "pointer": "/pad_token",
+        "message": f"what {rule} found",
+        "help": f"how to mend {rule}",
+        "transformers": [OLD, NEW],
+        "fingerprint": rule,
+        "excerpt": '  "pad_token": "<pad>",',
+        "excerpt_start": 15,
+        "excerpt_length": 7,
+        **columns,
+    }
+
+
+def tokenizer(name, *findings, old="loads", new="loads", tokens="same", **columns):
+    """One tokenizer's rows of the three tables."""
+    counts = {f"{level}s": sum(row["severity"] == level for row in findings) for level in ("error", "warning")}
+    row = {"name": name, "path": f"mirror/{name}", "status": "checked", **counts, **columns}
+    verdicts = [
+        {"transformers": OLD, "verdict": old},
+        {"transformers": NEW, "verdict": new, "tokens": tokens if old == new == "loads" else None},
+    ]
+    for verdict in verdicts:
+        verdict |= {"class": "SomeTokenizer"} if verdict["verdict"] == "loads" else {"reason": columns.get("reason")}
+    return {
+        "tokenizers": [row],
+        "verdicts": [{"name": name, **verdict} for verdict in verdicts if row["status"] == "checked"],
+        "findings": [{"name": name, **row} for row in findings],
+    }
+
+
+def scan_of(*tokenizers, releases=(OLD, NEW), configs_only=False):
+    tables = {}
+    for table in ("tokenizers", "verdicts", "findings"):
+        schema = pl.DataFrame(_core.empty_tables()[table]).schema
+        rows = [row for rows in tokenizers for row in rows[table]]
+        tables[table] = FrameTable(pl.DataFrame(rows, schema=schema).sort("name", maintain_order=True))
+    return ScanResult(tables, About(releases, configs_only, notes=(), ignored=0, shard=None))
+
+
+def hostile_scan(texts=HOSTILE, copies=1):
+    """Hostile text in every column that a file or a file name can reach."""
+    rows = []
+    for text in texts:
+        columns = dict.fromkeys(["path", "reason", "declared_class", "model_type", "eos_token", "vocab_hash"], text)
+        hit = finding(file=text, pointer=text, message=f"{text} `{text}`", help=text, excerpt=text, excerpt_start=1)
+        rows += [tokenizer(f"{text}{copy}", hit, new="fails", **columns) for copy in range(copies)]
+        rows.append(tokenizer(f"{text}!", status="incomplete", reason=text))
+    return scan_of(*rows)
+
+
+def rendered(format_name, result, **options):
+    stream = io.StringIO()
+    render(format_name, View(result, **options), stream)
+    return stream.getvalue()
+
+
+def assert_only_our_markup(markdown):
+    """Scanned text may appear in code spans, or as plain words that GitHub does not link."""
+    assert markdown.replace("\n", "").isprintable()
+    blocks = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown)
+    assert not {block.type for block in blocks} & {"html_block", "fence", "code_block", "blockquote_open"}
+    for inline in (inline for block in blocks for inline in block.children or []):
+        assert inline.type in {"text", "code_inline", "strong_open", "strong_close", "html_inline"}
+        assert inline.type != "html_inline" or inline.content == "<br>"
+        assert inline.type != "text" or not re.search(r"[@#<>`\[*]|://|www\.", inline.content)

@@ -1,0 +1,31 @@
+"""The tokenizers of `examples/`, and a larger fleet of their fine-tunes."""
+
+from .bases import BERT, CHAT, CHAT_TEMPLATE, END, EOS, GENERIC, LLAMA, metaspace
+from .repo import TJ, write_mirror
+
+EXAMPLES = {
+    "acme/base": GENERIC,
+    "acme/chat": CHAT,
+    "acme/chat-resaved": CHAT.named("TokenizersBackend").cfg(extra_special_tokens=[END]),
+    "acme/classifier": BERT,
+    "acme/coder": GENERIC.named("GPT2Tokenizer").typed("gpt2").cfg(unk_token=EOS),
+    "acme/half-copied": GENERIC.put(TJ, GENERIC.raw(TJ)[:2000]),
+    "acme/summarizer": metaspace(layout="$A").cfg(add_bos_token=True, pad_token="</s>"),
+    "acme/support-bot": CHAT.cfg(chat_template=CHAT_TEMPLATE.replace("eos_token", f"'{END}'")),
+}
+_FINE_TUNES = {
+    "base": 46,
+    "chat": 38,
+    "chat-resaved": 31,
+    "classifier": 24,
+    "coder": 17,
+    "half-copied": 2,
+    "summarizer": 12,
+    "support-bot": 8,
+}
+
+
+def write_fleet(root):
+    repos = {f"acme/{name}-{n:02}": EXAMPLES[f"acme/{name}"] for name, size in _FINE_TUNES.items() for n in range(size)}
+    repos |= {f"acme/translator-{n:02}": LLAMA.cfg(pad_token="<pad>") for n in range(5)}
+    return write_mirror(root, repos)
