@@ -13,5 +13,6 @@ pub mod rules;
 pub mod secrets;
 pub mod settings;
 pub mod source;
+pub mod wording;
 
 pub use settings::UsageError;
