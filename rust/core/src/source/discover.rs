@@ -45,11 +45,11 @@ fn under(path: &Path, prefixed: bool, cancelled: &AtomicBool) -> io::Result<Vec<
     let metadata =
         fs::metadata(path).or_else(|error| if is_own_file { fs::symlink_metadata(path) } else { Err(error) })?;
     if metadata.is_dir() {
-        let resolved = path.canonicalize()?;
+        let resolved = resolve(path)?;
         return Ok(Walk::new(cancelled).tree(&Place::root(path, &resolved, prefixed), &resolved));
     }
     if let Some(folder) = folder_of_own_file(path, &file_name) {
-        let found = Walk::new(cancelled).folder(&Place::root(folder, &folder.canonicalize()?, prefixed));
+        let found = Walk::new(cancelled).folder(&Place::root(folder, &resolve(folder)?, prefixed));
         return Ok(found);
     }
     let name = if prefixed { typed_name(path) } else { file_name };
@@ -64,6 +64,11 @@ fn folder_of_own_file<'a>(path: &'a Path, file_name: &str) -> Option<&'a Path> {
         return Some(parent(folder));
     }
     Kind::of(file_name).map(|_| folder)
+}
+
+/// A folder can be readable from the working directory while the folders above that are not.
+fn resolve(path: &Path) -> io::Result<PathBuf> {
+    path.canonicalize().or_else(|_| std::path::absolute(path))
 }
 
 fn parent(path: &Path) -> &Path {
