@@ -74,6 +74,11 @@ impl Value {
         if let Self::Object(members) = self { Some(members) } else { None }
     }
 
+    /// The members of an object. Anything else has none.
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &Self)> {
+        self.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value))
+    }
+
     /// Python's `bool(value)`.
     pub fn is_truthy(&self) -> bool {
         match self {

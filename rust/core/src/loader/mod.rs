@@ -2,6 +2,7 @@
 
 pub mod behaviour;
 mod effective;
+pub mod model_config;
 mod outcome;
 mod release;
 

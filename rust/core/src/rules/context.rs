@@ -16,6 +16,12 @@ impl<'a> Context<'a> {
         self.outcomes.iter().filter_map(|outcome| Some((outcome.release, outcome.tokenizer.as_ref()?)))
     }
 
+    /// Each release on which the tokenizer works, where its vocabulary is known.
+    pub fn vocabularies(&self) -> impl Iterator<Item = (&'static Release, &'a Effective)> + use<'a> {
+        let working = self.outcomes.iter().filter_map(|outcome| Some((outcome.release, outcome.working()?)));
+        working.filter(|(_, tokenizer)| tokenizer.vocabulary().is_some())
+    }
+
     pub fn releases_where(&self, holds: impl Fn(&Outcome) -> bool) -> Vec<&'static Release> {
         self.outcomes.iter().filter(|outcome| holds(outcome)).map(|outcome| outcome.release).collect()
     }

@@ -37,13 +37,16 @@ mod context;
 mod drift;
 mod files;
 mod load;
+mod model;
 mod pipeline;
 mod privacy;
 mod remote_code;
 mod report;
 mod settings;
+mod steps;
 mod template;
 mod tokens;
+mod wording;
 
 pub use context::Context;
 pub use report::{Report, Reported};

@@ -1,0 +1,63 @@
+//! Sizes that must fit each other.
+
+use super::Check;
+use super::schema::Size;
+use crate::json::Value;
+
+impl Check<'_> {
+    pub(super) fn ratios(&mut self) {
+        // Where layers have sizes of their own, the outer ones are not checked.
+        if self.given("per_layer_config").is_some() {
+            return;
+        }
+        for ratio in &self.class.ratios {
+            let (Some((whole_key, whole)), Some((part_key, part))) = (self.size(&ratio.whole), self.size(&ratio.part))
+            else {
+                continue;
+            };
+            let is_lifted = ratio.unless.is_some_and(|key| self.given(key).is_some());
+            if part > 0 && whole % part != 0 && !is_lifted {
+                let message = format!("`{whole_key}` ({whole}) is not a multiple of `{part_key}` ({part})");
+                let help = "Check both against the weights. If they are right, this release cannot build the model: \
+                            load the tokenizer from a folder without config.json.";
+                let key = if self.given(whole_key).is_some() { whole_key } else { part_key };
+                self.refuse(&[key], ratio.raises, message, help);
+            }
+        }
+    }
+
+    pub(super) fn layer_lists(&mut self) {
+        for list in self.schema.layer_lists(self.class) {
+            let key = list.key;
+            let Some(layers) = self.given(key).and_then(Value::as_array) else { continue };
+            let Some((count_key, count)) = self.size(&list.count) else { continue };
+            let is_known = |name: &str| list.names.split(' ').any(|known| known == name);
+            if let Some(exception) = list.unknown_name
+                && let Some(name) = layers.iter().filter_map(Value::as_str).find(|name| !is_known(name))
+            {
+                let message = format!("`{key}` holds `{name}`, which is not a known kind of layer");
+                self.refuse(
+                    &[key],
+                    exception,
+                    message,
+                    "Correct the name, or use a release that has this kind of layer.",
+                );
+            }
+            if let Some(exception) = list.wrong_length
+                && !layers.is_empty()
+                && usize::try_from(count) != Ok(layers.len())
+            {
+                let message = format!("`{key}` lists {} layers, but `{count_key}` is {count}", layers.len());
+                self.refuse(&[key], exception, message, "List one entry for each layer that the weights have.");
+            }
+        }
+    }
+
+    /// The key that sets a size, and its value.
+    fn size(&self, size: &Size) -> Option<(&'static str, i64)> {
+        match size.keys.iter().find_map(|key| Some((*key, self.config.get(key)?))) {
+            Some((key, value)) => Some((key, value.as_i64()?)),
+            None => Some((size.keys.last()?, size.default?)),
+        }
+    }
+}

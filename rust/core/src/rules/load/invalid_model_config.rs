@@ -1,0 +1,53 @@
+use crate::files::names;
+use crate::fix::{Edit, Fix};
+use crate::loader::{Cause, CauseKind, Release, model_config};
+use crate::rules::{Context, Finding, Report};
+
+rule! {
+    /// The release refuses config.json, and the tokenizer fails to load with it.
+    ///
+    /// ## What it does
+    /// Checks config.json, nested configs included, as the release's class for that model type does: the type of each
+    /// field, sizes that must divide, `layer_types`, rope settings, labels, and keys that cannot be set. Checks that are
+    /// peculiar to one model type are not covered; `scanner verify` runs them all.
+    ///
+    /// ## Why it is bad
+    /// v5 builds the model's config before it loads any tokenizer, and from 5.8 on it lets most errors from that
+    /// through. v4 does so only when tokenizer_config.json names no class. So a config.json that has worked for years can
+    /// stop the tokenizer from loading after an upgrade.
+    ///
+    /// ## Example
+    /// ```json
+    /// { "model_type": "llama", "max_position_embeddings": 4096.0 }
+    /// ```
+    ///
+    /// ## Fix safety
+    /// A number of the wrong type is written as the same number of the right type, which is safe. The other faults need
+    /// knowledge of the model.
+    name: "invalid-model-config",
+    severity: Error,
+    fix: Safe,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    for outcome in context.outcomes {
+        for cause in outcome.causes_of(CauseKind::InvalidModelConfig) {
+            report.add(explain(context, cause, outcome.release).on(outcome.release));
+        }
+    }
+}
+
+fn explain(context: &Context, cause: &Cause, release: &Release) -> Finding {
+    let invalid = context.folder.model_config.read().and_then(|config| {
+        let classes = [model_config::model_type(&config.root, release), None];
+        let mut faults = classes.into_iter().flat_map(|class| model_config::validate(&config.root, class, release));
+        faults.find(|invalid| cause.reason.contains(&invalid.message))
+    });
+    let Some(invalid) = invalid else {
+        let finding = Finding::new(cause.file.to_string(), cause.reason.clone()).help("Correct config.json.");
+        return Finding { pointer: cause.pointer.clone().map(Into::into), ..finding };
+    };
+    let fix = invalid.respelled.map(|value| Fix::safe([Edit::set(names::MODEL_CONFIG, &invalid.pointer, value)]));
+    let message = format!("{}, so the tokenizer fails to load", invalid.message);
+    Finding::new(names::MODEL_CONFIG, message).at(invalid.pointer).help(invalid.help).fix(fix)
+}

@@ -1,0 +1,130 @@
+//! What config.json and generation_config.json say about the model that a tokenizer feeds.
+
+use crate::files::{Folder, names};
+use crate::json::{self, Value};
+
+/// Where a composite model keeps the config of the part that reads or writes text.
+const TEXT_PARTS: [&str; 9] = [
+    "/text_config",
+    "/llm_config",
+    "/language_config",
+    "/text_encoder",
+    "/thinker_config/text_config",
+    "/decoder/text_config",
+    "/decoder",
+    "/encoder",
+    "",
+];
+/// Each of these is the size of a table of text embeddings in some model.
+const TABLE_SIZES: [&str; 6] =
+    ["vocab_size", "text_vocab_size", "padded_vocab_size", "embedding_size", "src_vocab_size", "tgt_vocab_size"];
+const CAUSAL: [&str; 2] = ["ForCausalLM", "LMHeadModel"];
+const SEQUENCE_TO_SEQUENCE: [&str; 3] = ["ForConditionalGeneration", "EncoderDecoderModel", "MTModel"];
+
+#[derive(Clone, Copy)]
+pub(super) struct Model<'a> {
+    folder: &'a Folder,
+    config: Option<&'a Value>,
+}
+
+/// A key of one of the model's two files.
+pub(super) struct Setting<'a> {
+    pub file: &'static str,
+    pub pointer: String,
+    pub value: &'a Value,
+}
+
+impl Setting<'_> {
+    /// The ids that it holds, alone or in a list.
+    pub fn ids(&self) -> impl Iterator<Item = i64> {
+        self.value.as_array().unwrap_or(std::slice::from_ref(self.value)).iter().filter_map(Value::as_i64)
+    }
+}
+
+impl<'a> Model<'a> {
+    pub fn of(folder: &'a Folder) -> Self {
+        Self { folder, config: folder.model_config.read().map(|config| &config.root) }
+    }
+
+    fn text_parts(self) -> impl Iterator<Item = (&'static str, &'a Value)> {
+        self.config.into_iter().flat_map(|config| TEXT_PARTS.iter().filter_map(|path| Some((*path, config.at(path)?))))
+    }
+
+    /// A setting in config.json that is not null. The text part's own comes before the outer config's.
+    pub fn setting(self, key: &str) -> Option<Setting<'a>> {
+        self.text_parts().find_map(|(path, part)| {
+            let value = part.get(key).filter(|value| !value.is_null())?;
+            Some(Setting { file: names::MODEL_CONFIG, pointer: format!("{path}/{key}"), value })
+        })
+    }
+
+    /// As [`Self::setting`], with the outer config first, which is the order for token ids.
+    pub fn token_setting(self, key: &str) -> Option<Setting<'a>> {
+        outer(names::MODEL_CONFIG, self.config?, key).or_else(|| self.setting(key))
+    }
+
+    pub fn generation_setting(self, key: &str) -> Option<Setting<'a>> {
+        outer(names::GENERATION_CONFIG, &self.folder.generation_config.read()?.root, key)
+    }
+
+    /// What `generate` stops on. It reads config.json only when there is no generation config.
+    pub fn stop_ids(self) -> Option<Setting<'a>> {
+        if self.folder.generation_config.exists() {
+            self.generation_setting("eos_token_id")
+        } else {
+            self.token_setting("eos_token_id").filter(|_| self.generates())
+        }
+    }
+
+    /// The rows of the embedding table. Where config.json gives several sizes, the largest, to raise no false alarm.
+    pub fn embedding_rows(self) -> Option<i64> {
+        // A CTC model's vocabulary is its output alphabet, and it embeds no tokens.
+        if self.is_a(&["ForCTC"]) {
+            return None;
+        }
+        let extra = self.setting("additional_vocab_size").and_then(|extra| extra.value.as_i64()).unwrap_or(0);
+        let is_sized = |part: &Value| part.get("vocab_size").is_some();
+        let sizes = self
+            .text_parts()
+            .filter(|(_, part)| is_sized(part))
+            .flat_map(|(_, part)| TABLE_SIZES.iter().filter_map(|key| part.get(key)?.as_i64()));
+        Some(sizes.max().filter(|rows| *rows > 0)?.saturating_add(extra))
+    }
+
+    /// Whether `id` marks the place of an image or the like. The model swaps those out before it embeds.
+    pub fn is_placeholder(self, id: u32) -> bool {
+        self.config.into_iter().flat_map(Value::entries).any(|(key, value)| {
+            value.as_i64() == Some(id.into()) && ["image", "video", "audio"].iter().any(|kind| key.starts_with(kind))
+        })
+    }
+
+    pub fn model_type(self) -> Option<&'a str> {
+        self.setting("model_type")?.value.as_str()
+    }
+
+    fn architectures(self) -> impl Iterator<Item = &'a str> {
+        let listed = self.config.and_then(|config| config.get("architectures")?.as_array());
+        listed.unwrap_or_default().iter().filter_map(Value::as_str)
+    }
+
+    /// Whether the name of an architecture ends in one of these.
+    pub fn is_a(self, endings: &[&str]) -> bool {
+        self.architectures().any(|name| endings.iter().any(|ending| name.ends_with(ending)))
+    }
+
+    /// Whether it is known to generate text.
+    pub fn generates(self) -> bool {
+        self.folder.generation_config.exists() || self.is_a(&CAUSAL) || self.is_a(&SEQUENCE_TO_SEQUENCE)
+    }
+
+    /// False only when it is known not to be trained on predicting the next token of its input.
+    pub fn may_be_causal(self) -> bool {
+        let has_encoder = self.config.and_then(|config| config.get("is_encoder_decoder")).is_some_and(Value::is_truthy);
+        !has_encoder && (self.generates() || self.architectures().next().is_none())
+    }
+}
+
+fn outer<'a>(file: &'static str, root: &'a Value, key: &str) -> Option<Setting<'a>> {
+    let value = root.get(key).filter(|value| !value.is_null())?;
+    Some(Setting { file, pointer: json::pointer([key]), value })
+}

@@ -1,0 +1,57 @@
+use crate::files::names;
+use crate::loader::{Pipeline, Source};
+use crate::rules::wording::quote;
+use crate::rules::{Context, Finding, Report, steps};
+
+rule! {
+    /// The model's unknown token is not in its vocabulary, so a character that it lacks raises.
+    ///
+    /// ## What it does
+    /// Looks up the `unk_token` of a WordPiece, WordLevel or BPE model in the base vocabulary. An added token does not
+    /// count. A BPE model that covers every byte never needs it.
+    ///
+    /// ## Why it is bad
+    /// The tokenizer loads and passes a quick test. The first emoji or foreign letter in real input raises an exception
+    /// in place of giving the unknown token.
+    ///
+    /// ## Example
+    /// The vocabulary has `[UNK]`, and tokenizer.json says:
+    ///
+    /// ```json
+    /// { "model": { "type": "WordPiece", "unk_token": "<unk>" } }
+    /// ```
+    name: "missing-unknown-token",
+    severity: Error,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    for (release, tokenizer) in context.vocabularies() {
+        let Some(pipeline) = tokenizer.pipeline() else { continue };
+        let Some(unknown) = pipeline.model["unk_token"].as_str() else { continue };
+        if pipeline.vocabulary.contains(unknown) || covers_every_byte(pipeline) {
+            continue;
+        }
+        let message = format!(
+            "the unknown token {} is not in the vocabulary, so text with a character that it lacks raises",
+            quote(unknown)
+        );
+        let written = context.folder.tokenizer_json.read().and_then(|file| file.model_options["unk_token"].as_str());
+        let finding = if pipeline.source == Source::TokenizerJson && written == Some(unknown) {
+            Finding::new(names::TOKENIZER_JSON, message).at("/model/unk_token")
+        } else {
+            Finding::new(names::TOKENIZER_CONFIG, message).at("/unk_token")
+        };
+        let help = match ["[UNK]", "<unk>"].into_iter().find(|token| pipeline.vocabulary.contains(token)) {
+            Some(token) => format!("Name `{token}`, which the vocabulary has."),
+            None => "Name a token of the base vocabulary, or add this one to it.".to_owned(),
+        };
+        report.add(finding.help(help).on(release));
+    }
+}
+
+fn covers_every_byte(pipeline: &Pipeline) -> bool {
+    let is_byte_level =
+        [&pipeline.pre_tokenizer, &pipeline.normalizer].iter().any(|step| steps::find(step, "ByteLevel").is_some());
+    let falls_back = pipeline.model["byte_fallback"] == true && pipeline.vocabulary.contains("<0xF0>");
+    pipeline.model["type"] == "BPE" && (is_byte_level || falls_back)
+}

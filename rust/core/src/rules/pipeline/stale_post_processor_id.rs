@@ -1,0 +1,62 @@
+use super::post_processor::{self, Inserted};
+use crate::files::names;
+use crate::fix::{Edit, Fix};
+use crate::rules::wording::quote;
+use crate::rules::{Context, Finding, Report};
+
+rule! {
+    /// The post-processor adds a special token under another token's id.
+    ///
+    /// ## What it does
+    /// Compares the ids in tokenizer.json's post-processor with those that its tokens have, on the releases that use it.
+    ///
+    /// ## Why it is bad
+    /// The post-processor keeps its own copy of each id, which nothing updates when the vocabulary is trained again or
+    /// renumbered. Every text then starts or ends with the wrong token, while `tokens()` still shows the right one.
+    ///
+    /// ## Example
+    /// `[CLS]` has id 2 in the vocabulary:
+    ///
+    /// ```json
+    /// { "special_tokens": { "[CLS]": { "id": "[CLS]", "ids": [101], "tokens": ["[CLS]"] } } }
+    /// ```
+    ///
+    /// ## Fix safety
+    /// The fix writes the token's real id. It is unsafe, as the model may have been trained with the stale one.
+    name: "stale-post-processor-id",
+    severity: Error,
+    fix: Unsafe,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    let Some(file) = context.folder.tokenizer_json.read() else { return };
+    for written in post_processor::inserted(&file.post_processor) {
+        for (release, tokenizer) in context.vocabularies() {
+            let emitted = u32::try_from(written.id).ok().and_then(|id| tokenizer.token(id));
+            if emitted == Some(written.token) {
+                continue;
+            }
+            let real_id = tokenizer.id(written.token);
+            // A name that is no token is only a label for the id.
+            let is_stale = real_id.map_or(emitted.is_none(), |id| u64::from(id) != written.id);
+            let is_same = |used: &Inserted| (used.token, used.id) == (written.token, written.id);
+            let is_used = |step| post_processor::inserted(step).iter().any(is_same);
+            if !is_stale || !tokenizer.pipeline().is_some_and(|pipeline| is_used(&pipeline.post_processor)) {
+                continue;
+            }
+            let message = format!(
+                "the post-processor adds {} to every text as id {}, which is {}",
+                quote(written.token),
+                written.id,
+                emitted.map_or_else(|| "no token".to_owned(), quote)
+            );
+            let pointer = format!("/post_processor{}", written.id_pointer);
+            let fix = real_id.map(|id| Fix::unsafe_([Edit::set(names::TOKENIZER_JSON, &pointer, i64::from(id))]));
+            let help = match real_id {
+                Some(id) => format!("Write {id}, the token's real id, unless the model was trained with this one."),
+                None => "Name a token of the vocabulary, with its id.".to_owned(),
+            };
+            report.add(Finding::new(names::TOKENIZER_JSON, message).at(pointer).help(help).fix(fix).on(release));
+        }
+    }
+}

@@ -1,0 +1,70 @@
+use super::declared::{self, Declared};
+use crate::files::names;
+use crate::fix::{Edit, Fix};
+use crate::json::Value;
+use crate::rules::wording::{and_more, quote};
+use crate::rules::{Context, Report};
+
+rule! {
+    /// A file lists an added token that the loaded tokenizer does not have.
+    ///
+    /// ## What it does
+    /// Looks up each token of tokenizer.json and added_tokens.json in the tokenizer that each release builds.
+    ///
+    /// ## Why it is bad
+    /// Once tokenizer_config.json has an `added_tokens_decoder`, no release reads added_tokens.json, and a model's own
+    /// class in v5 does not read the added tokens of tokenizer.json either. A token that the table omits is split into
+    /// pieces like any other text.
+    ///
+    /// ## Example
+    /// tokenizer.json lists `<tool_call>`, and tokenizer_config.json says:
+    ///
+    /// ```json
+    /// { "tokenizer_class": "GPT2Tokenizer", "added_tokens_decoder": {} }
+    /// ```
+    ///
+    /// ## Fix safety
+    /// The fix copies the missing tokens of tokenizer.json to the table. It is unsafe, as it changes the ids of text
+    /// that holds them on the releases that dropped them.
+    name: "added-token-dropped",
+    severity: Warning,
+    fix: Unsafe,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    let folder = context.folder;
+    if !folder.complete || !declared::has_table(folder) {
+        return;
+    }
+    for (release, tokenizer) in context.vocabularies() {
+        let listed = declared::in_list(folder).chain(declared::in_file(folder));
+        let dropped: Vec<_> =
+            declared::misplaced(listed, tokenizer).into_iter().filter(|(_, id)| id.is_none()).collect();
+        let Some((first, _)) = dropped.first() else { continue };
+        // A token that the table renames is `added-token-conflict`'s.
+        if first.file() == names::TOKENIZER_JSON && !declared::conflicts(folder).is_empty() {
+            continue;
+        }
+        let message = format!(
+            "{} is not loaded, because `added_tokens_decoder` in tokenizer_config.json omits it, so its text is split into pieces{}",
+            quote(first.content),
+            and_more(dropped.len())
+        );
+        let edits: Option<Vec<_>> = dropped.iter().map(|(token, _)| table_entry(token)).collect();
+        let help = "Add it to `added_tokens_decoder`, or remove it here if the model does not have it.";
+        report.add(first.finding(message).help(help).fix(edits.map(Fix::unsafe_)).on(release));
+    }
+}
+
+fn table_entry(token: &Declared) -> Option<Edit> {
+    let flags = token.flags?;
+    let entry = serde_json::json!({
+        "content": token.content,
+        "lstrip": flags.lstrip,
+        "normalized": flags.normalized,
+        "rstrip": flags.rstrip,
+        "single_word": flags.single_word,
+        "special": flags.special,
+    });
+    Some(Edit::set(names::TOKENIZER_CONFIG, format!("/added_tokens_decoder/{}", token.id), Value::from(entry)))
+}

@@ -1,0 +1,65 @@
+use super::declared::{self, Declared};
+use crate::files::AddedToken;
+use crate::rules::wording::{and_more, quote};
+use crate::rules::{Context, Report};
+
+rule! {
+    /// tokenizer_config.json and tokenizer.json give an added token different flags.
+    ///
+    /// ## What it does
+    /// Compares `special`, `lstrip`, `rstrip` and `single_word` in the two files, and `normalized` where there is a
+    /// normalizer.
+    ///
+    /// ## Why it is bad
+    /// The flags decide whether the token swallows the spaces beside it, where it matches, and whether decoding skips it.
+    /// transformers mostly follows tokenizer_config.json, while servers built on the `tokenizers` library read only
+    /// tokenizer.json, so the two give different ids or text.
+    ///
+    /// ## Example
+    /// tokenizer.json has `"rstrip": false` for this token:
+    ///
+    /// ```json
+    /// { "added_tokens_decoder": { "32007": { "content": "<|end|>", "rstrip": true, "special": true } } }
+    /// ```
+    name: "added-token-flags",
+    severity: Warning,
+}
+
+struct Flag {
+    name: &'static str,
+    of: fn(&AddedToken) -> bool,
+    decides: &'static str,
+}
+
+const FLAGS: [Flag; 5] = [
+    Flag { name: "rstrip", of: |token| token.rstrip, decides: "whether it swallows the space after it" },
+    Flag { name: "lstrip", of: |token| token.lstrip, decides: "whether it swallows the space before it" },
+    Flag { name: "single_word", of: |token| token.single_word, decides: "whether it matches inside a word" },
+    Flag { name: "special", of: |token| token.special, decides: "whether decoding skips it" },
+    Flag { name: "normalized", of: |token| token.normalized, decides: "whether it is matched after normalizing" },
+];
+
+fn check(context: &Context, report: &mut Report) {
+    let normalizes = context.folder.tokenizer_json.read().is_some_and(|file| !file.normalizer.is_null());
+    let difference = |entry: &Declared, item: &Declared| {
+        let (own, other) = (entry.flags?, item.flags?);
+        let mut flags = FLAGS.iter().filter(|flag| normalizes || flag.name != "normalized");
+        flags.find(|flag| (flag.of)(own) != (flag.of)(other)).map(|flag| (flag, (flag.of)(own)))
+    };
+    let differing: Vec<_> = declared::disagreements(context.folder)
+        .into_iter()
+        .filter(|(entry, item)| entry.content == item.content)
+        .filter_map(|(entry, item)| Some((entry, difference(&entry, &item)?)))
+        .collect();
+    let Some((entry, (flag, value))) = differing.first() else { return };
+    let message = format!(
+        "{} has `{}` {value} here, but {} in tokenizer.json, so {} depends on what loads it{}",
+        quote(entry.content),
+        flag.name,
+        !value,
+        flag.decides,
+        and_more(differing.len())
+    );
+    let finding = entry.finding(message).at(format!("{}/{}", entry.pointer(), flag.name));
+    report.add(finding.help("Write in both files the flags that the model was trained with."));
+}

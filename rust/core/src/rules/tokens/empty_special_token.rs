@@ -1,0 +1,56 @@
+use super::named;
+use crate::files::names;
+use crate::fix::Fix;
+use crate::json;
+use crate::rules::{Context, Finding, Report};
+
+rule! {
+    /// A named special token is the empty string.
+    ///
+    /// ## What it does
+    /// Checks `pad_token`, `unk_token` and the other named tokens, in tokenizer_config.json and, where it is read,
+    /// special_tokens_map.json. Angle brackets are often lost when a config is copied from a web page.
+    ///
+    /// ## Why it is bad
+    /// The empty string has no id, so the lookup falls back to the unknown token. With no unknown token, padding raises
+    /// a `TypeError`. With an empty one, the lookup calls itself until it raises a `RecursionError`.
+    ///
+    /// ## Example
+    /// ```json
+    /// { "pad_token": "", "unk_token": "" }
+    /// ```
+    ///
+    /// Name tokens of the vocabulary, such as `"<pad>"` and `"<unk>"`, or write null.
+    ///
+    /// ## Fix safety
+    /// The fix names an unused pad token if the vocabulary has one, and otherwise writes null. It is unsafe, as it
+    /// changes a named token.
+    name: "empty-special-token",
+    severity: Warning,
+    fix: Unsafe,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    let folder = context.folder;
+    let tokenizer = context.tokenizers().next().map(|(_, tokenizer)| tokenizer);
+    let in_effect = |role| match tokenizer.and_then(|tokenizer| tokenizer.named(role)) {
+        Some(token) => Some(token.content.as_str()),
+        None => named::in_config(folder, role),
+    };
+    for role in named::ROLES.into_iter().filter(|role| in_effect(role) == Some("")) {
+        let effect = match (role, in_effect("unk_token")) {
+            ("unk_token", _) => "reading `unk_token_id` raises RecursionError",
+            ("pad_token", Some("")) => "padding raises RecursionError",
+            ("pad_token", None) => "it has no id and padding raises TypeError",
+            (_, Some("")) => "reading its id raises RecursionError",
+            (_, None) => "it has no id",
+            (_, Some(_)) => "the unknown token's id is used in its place",
+        };
+        let is_in_config = named::in_config(folder, role) == Some("");
+        let file = if is_in_config { names::TOKENIZER_CONFIG } else { names::SPECIAL_TOKENS_MAP };
+        let spare = tokenizer.filter(|_| role == "pad_token").and_then(named::spare_pad_token);
+        let finding = Finding::new(file, format!("`{role}` is empty, so {effect}")).at(json::pointer([role]));
+        let help = "Name a token of the vocabulary, or write null if the model has none.";
+        report.add(finding.help(help).fix(Fix::unsafe_(named::assign(folder, role, spare))));
+    }
+}

@@ -1,0 +1,113 @@
+use super::{declared, named};
+use crate::files::{Folder, names};
+use crate::loader::{Added, Effective};
+use crate::rules::model::Model;
+use crate::rules::wording::{and_more, quote};
+use crate::rules::{Context, Finding, Report, Severity};
+
+rule! {
+    /// A token's id is at or past `vocab_size`, so the model has no embedding for it.
+    ///
+    /// ## What it does
+    /// Compares the ids that tokens really get, and config.json's `pad_token_id`, with `vocab_size` in config.json or
+    /// in its text config. The weights are not opened, so `vocab_size` is taken at its word. Image, video and audio
+    /// placeholders that config.json names are left out, as the model replaces them before it embeds.
+    ///
+    /// ## Why it is bad
+    /// The tokenizer loads and emits the id. The model then raises an index error, which on a GPU is a device-side
+    /// assert far from its cause. It is an error for ordinary, bos, eos and pad tokens. For other special tokens, which
+    /// the text may never hold, it is a warning.
+    ///
+    /// ## Example
+    /// A pad token was added as id 32000, and config.json still says:
+    ///
+    /// ```json
+    /// { "vocab_size": 32000 }
+    /// ```
+    ///
+    /// Call `model.resize_token_embeddings(len(tokenizer))` and save the model again.
+    name: "id-beyond-embeddings",
+    severity: Error,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    let model = Model::of(context.folder);
+    let Some(rows) = model.embedding_rows() else { return };
+    for (release, tokenizer) in context.vocabularies() {
+        if let Some(finding) =
+            base_tokens(model, tokenizer, rows).or_else(|| added_tokens(context.folder, tokenizer, rows))
+        {
+            report.add(finding.on(release));
+        }
+    }
+    let is_tokenizers = |id| {
+        context
+            .vocabularies()
+            .any(|(_, tokenizer)| tokenizer.named("pad_token").and_then(|pad| pad.id).map(i64::from) == Some(id))
+    };
+    if let Some(pad) = model.setting("pad_token_id")
+        && let Some(id) = pad.value.as_i64().filter(|id| *id >= rows && !is_tokenizers(*id))
+    {
+        let message = format!(
+            "`pad_token_id` is {id}, past the model's {rows} embeddings, so building the model or padding a batch raises"
+        );
+        report.add(Finding::new(pad.file, message).at(pad.pointer).help("Write the id of the tokenizer's pad token."));
+    }
+}
+
+fn base_tokens(model: Model, tokenizer: &Effective, rows: i64) -> Option<Finding> {
+    let vocabulary = tokenizer.vocabulary()?;
+    let top = vocabulary.max_id()?;
+    // Special tokens at the top of the base vocabulary are judged with the added ones.
+    let is_ordinary = |id: &u32| tokenizer.added.binary_search_by_key(id, |added| added.id).is_err();
+    if i64::from(top) < rows {
+        return None;
+    }
+    let count = vocabulary.iter().map(|(_, id)| id).filter(|id| i64::from(*id) >= rows).filter(is_ordinary).count();
+    if count == 0 {
+        return None;
+    }
+    let message = format!(
+        "the model has {rows} embeddings, but the vocabulary's ids go up to {top}: text with any of {count} ordinary tokens raises an index error"
+    );
+    let help =
+        "Check that this tokenizer belongs to this model. If it does, correct `vocab_size` or resize the embeddings.";
+    Some(Finding::new(names::MODEL_CONFIG, message).at(model.setting("vocab_size")?.pointer).help(help))
+}
+
+fn added_tokens(folder: &Folder, tokenizer: &Effective, rows: i64) -> Option<Finding> {
+    let model = Model::of(folder);
+    let declaration = |added: &Added| declared::all(folder).find(|token| token.content == added.token.content);
+    // `token-not-in-vocabulary` reports these.
+    let is_only_named = |added: &Added| {
+        named::is_invented(added)
+            && tokenizer.named.iter().any(|named| named.id == Some(added.id))
+            && declaration(added).is_none()
+    };
+    let first = tokenizer.added.partition_point(|added| i64::from(added.id) < rows);
+    let beyond: Vec<_> = tokenizer.added[first..]
+        .iter()
+        .filter(|added| !is_only_named(added) && !model.is_placeholder(added.id))
+        .collect();
+    // An added token in brackets is a marker, whatever its flag says.
+    let is_ordinary = |added: &Added| !added.token.special && !added.token.content.starts_with(['<', '[']);
+    let everyday =
+        beyond.iter().find(|added| is_ordinary(added) || named::has_everyday_role(tokenizer, &added.token.content));
+    let shown = everyday.or(beyond.first())?;
+
+    let message = format!(
+        "{} has id {}, past the model's {rows} embeddings, so input that holds it raises an index error{}",
+        quote(&shown.token.content),
+        shown.id,
+        and_more(beyond.len())
+    );
+    let finding = match declaration(shown) {
+        Some(declared) => declared.finding(message),
+        None => Finding::new(names::MODEL_CONFIG, message).at(model.setting("vocab_size")?.pointer),
+    };
+    let needed = u64::from(beyond.last()?.id) + 1;
+    let help = format!(
+        "Resize the embeddings to at least {needed} and save the model again, or keep such tokens out of its input."
+    );
+    Some(finding.help(help).severity(if everyday.is_some() { Severity::Error } else { Severity::Warning }))
+}

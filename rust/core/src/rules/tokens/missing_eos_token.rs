@@ -1,0 +1,54 @@
+use super::named;
+use crate::files::names;
+use crate::fix::Fix;
+use crate::rules::model::Model;
+use crate::rules::wording::quote;
+use crate::rules::{Context, Finding, Report};
+
+rule! {
+    /// The model generates text, but the tokenizer has no eos token.
+    ///
+    /// ## What it does
+    /// Checks that a file or the class names an `eos_token`, where there is a generation config or config.json names a
+    /// generating architecture. Encoders need none, nor do tokenizers that end a text with `sep_token`, as BERT's does.
+    ///
+    /// ## Why it is bad
+    /// `eos_token_id` is `None`. Training scripts cannot mark the end of an example, and servers that take their stop
+    /// token from the tokenizer generate until the length limit.
+    ///
+    /// ## Example
+    /// generation_config.json has `"eos_token_id": 2`, and tokenizer_config.json has no `eos_token`. Add the token
+    /// with that id:
+    ///
+    /// ```json
+    /// { "eos_token": "</s>" }
+    /// ```
+    ///
+    /// ## Fix safety
+    /// There is a fix when the model stops on exactly one special token. It is unsafe, as it names a token.
+    name: "missing-eos-token",
+    severity: Warning,
+    fix: Unsafe,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    let (folder, model) = (context.folder, Model::of(context.folder));
+    if !model.generates() || named::in_config(folder, "eos_token") == Some("") {
+        return;
+    }
+    for (release, tokenizer) in context.vocabularies() {
+        if tokenizer.named("eos_token").or(tokenizer.named("sep_token")).is_some() {
+            continue;
+        }
+        let message = "there is no eos token, so `eos_token_id` is None although the model generates text";
+        let finding = Finding::new(names::TOKENIZER_CONFIG, message).at("/eos_token").on(release);
+        let stop_ids: Vec<_> = model.stop_ids().map(|stop| stop.ids().collect()).unwrap_or_default();
+        let stop = tokenizer.added.iter().find(|added| added.token.special && stop_ids == [i64::from(added.id)]);
+        report.add(match stop {
+            Some(stop) => finding
+                .help(format!("Set `eos_token` to {}, on which the model stops.", quote(&stop.token.content)))
+                .fix(Fix::unsafe_(named::assign(folder, "eos_token", Some(&stop.token.content)))),
+            None => finding.help("Set `eos_token` to the token that ends the model's output."),
+        });
+    }
+}

@@ -1,0 +1,68 @@
+//! Tokens that have a role, such as `eos_token`: where each is written, and how to change it.
+
+use crate::files::{Folder, names};
+use crate::fix::Edit;
+use crate::json::{self, Value};
+use crate::loader::{Added, Effective, Named, Origin};
+use crate::rules::Finding;
+
+pub(super) const ROLES: [&str; 7] =
+    ["bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token"];
+
+/// Whether tokens of this role are in every batch.
+pub(super) fn is_everyday(role: &str) -> bool {
+    matches!(role, "bos_token" | "eos_token" | "pad_token")
+}
+
+pub(super) fn has_everyday_role(tokenizer: &Effective, content: &str) -> bool {
+    tokenizer.named.iter().any(|named| named.content == content && is_everyday(&named.role))
+}
+
+/// The text of a token that is written as a string or as an object.
+pub(super) fn content(token: &Value) -> Option<&str> {
+    token.get("content").unwrap_or(token).as_str()
+}
+
+/// What tokenizer_config.json says, whether or not any release gets as far as reading it.
+pub(super) fn in_config<'a>(folder: &'a Folder, role: &str) -> Option<&'a str> {
+    content(folder.tokenizer_config.content()?.get(role)?)
+}
+
+/// Whether the loader made the token up, because it has a role and no file of tokens lists it.
+pub(super) fn is_invented(added: &Added) -> bool {
+    added.appended && matches!(added.origin, Origin::TokenizerConfig | Origin::SpecialTokensMap | Origin::Class)
+}
+
+/// A finding at the key that names the token.
+pub(super) fn finding(named: &Named, message: String) -> Finding {
+    let key = || json::pointer([&named.role]);
+    match named.origin {
+        Origin::SpecialTokensMap => Finding::new(names::SPECIAL_TOKENS_MAP, message).at(key()),
+        Origin::TokenizerJson => Finding::new(names::TOKENIZER_JSON, message).at("/padding/pad_token"),
+        _ => Finding::new(names::TOKENIZER_CONFIG, message).at(key()),
+    }
+}
+
+/// Gives a role to another token, or to none, in both files that can name it.
+pub(super) fn assign(folder: &Folder, role: &str, token: Option<&str>) -> Vec<Edit> {
+    let mut edits =
+        vec![Edit::set(names::TOKENIZER_CONFIG, json::pointer([role]), token.map_or(Value::Null, Value::from))];
+    if folder.special_tokens_map.read().is_some_and(|map| map.get(role).is_some()) {
+        edits.push(assign_in_map(role, token));
+    }
+    edits
+}
+
+pub(super) fn assign_in_map(role: &str, token: Option<&str>) -> Edit {
+    match token {
+        Some(token) => Edit::set(names::SPECIAL_TOKENS_MAP, json::pointer([role]), token),
+        None => Edit::remove(names::SPECIAL_TOKENS_MAP, json::pointer([role])),
+    }
+}
+
+/// A special token that is evidently meant for padding, and that has no other role.
+pub(super) fn spare_pad_token(tokenizer: &Effective) -> Option<&str> {
+    const NAMES: [&str; 6] = ["<pad>", "[PAD]", "<|pad|>", "<|padding|>", "<｜▁pad▁｜>", "<|finetune_right_pad_id|>"];
+    let listed = tokenizer.added.iter().filter(|added| !is_invented(added)).map(|added| added.token.content.as_str());
+    listed.filter(|content| NAMES.contains(content)).find(|content| !has_everyday_role(tokenizer, content))
+}

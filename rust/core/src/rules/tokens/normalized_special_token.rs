@@ -1,0 +1,56 @@
+use foldhash::HashSet;
+
+use super::declared;
+use crate::fix::{Edit, Fix};
+use crate::rules::steps;
+use crate::rules::wording::{and_more, quote};
+use crate::rules::{Context, Report};
+
+rule! {
+    /// A special token is not recognised when it directly follows text.
+    ///
+    /// ## What it does
+    /// Reports special tokens with `normalized: true` where the normalizer has a `Prepend` step, as older Llama and
+    /// Mistral tokenizers do.
+    ///
+    /// ## Why it is bad
+    /// The normalizer is applied to the token as well, so `</s>` is searched for as `▁</s>`. In `hello</s>` it is split
+    /// into characters, and a model fine-tuned on such text never sees the real eos token.
+    ///
+    /// ## Example
+    /// ```json
+    /// { "added_tokens": [{ "id": 2, "content": "</s>", "normalized": true, "special": true }] }
+    /// ```
+    ///
+    /// ## Fix safety
+    /// The fix writes `normalized: false`. It is unsafe, as text that holds the token gets other ids.
+    name: "normalized-special-token",
+    severity: Warning,
+    fix: Unsafe,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    for (release, tokenizer) in context.vocabularies() {
+        if tokenizer.pipeline().and_then(|pipeline| steps::find(&pipeline.normalizer, "Prepend")).is_none() {
+            continue;
+        }
+        let affected =
+            tokenizer.added.iter().map(|added| &added.token).filter(|token| token.special && token.normalized);
+        let affected: HashSet<_> = affected.map(|token| token.content.as_str()).collect();
+        let entries: Vec<_> = declared::all(context.folder)
+            .filter(|token| affected.contains(token.content) && token.flags.is_some_and(|flags| flags.normalized))
+            .collect();
+        let eos =
+            entries.iter().find(|token| tokenizer.named("eos_token").is_some_and(|eos| eos.content == token.content));
+        let Some(shown) = eos.or(entries.first()) else { continue };
+        let message = format!(
+            "{} is `normalized`, so it matches only after a space and is otherwise split into pieces{}",
+            quote(shown.content),
+            and_more(affected.len())
+        );
+        let flag = |token: &declared::Declared| format!("{}/normalized", token.pointer());
+        let fix = Fix::unsafe_(entries.iter().map(|token| Edit::set(token.file(), flag(token), false)));
+        let help = "Set `normalized` to false for special tokens, in tokenizer.json and tokenizer_config.json.";
+        report.add(shown.finding(message).at(flag(shown)).help(help).fix(fix).on(release));
+    }
+}

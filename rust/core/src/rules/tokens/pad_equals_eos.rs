@@ -1,0 +1,59 @@
+use super::named;
+use crate::files::names;
+use crate::loader::Effective;
+use crate::rules::model::Model;
+use crate::rules::wording::quote;
+use crate::rules::{Context, Finding, Report};
+
+rule! {
+    /// The pad token is also the eos token.
+    ///
+    /// ## What it does
+    /// Compares the two tokens, unless config.json shows an encoder or an encoder-decoder model.
+    ///
+    /// ## Why it is bad
+    /// Encoding and inference are right. But `DataCollatorForLanguageModeling` leaves every pad token out of the loss,
+    /// and so every eos token too. A model fine-tuned that way does not learn to stop.
+    ///
+    /// ## Example
+    /// ```json
+    /// { "eos_token": "<|eot_id|>", "pad_token": "<|eot_id|>" }
+    /// ```
+    ///
+    /// For training, pad with a reserved token. If the models are only served, ignore this rule.
+    name: "pad-equals-eos",
+    severity: Warning,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    if !Model::of(context.folder).may_be_causal() {
+        return;
+    }
+    for (release, tokenizer) in context.tokenizers() {
+        if let (Some(pad), Some(eos)) = (tokenizer.named("pad_token"), tokenizer.named("eos_token"))
+            && pad.content == eos.content
+            && !pad.content.is_empty()
+        {
+            report.add(named::finding(pad, message(&pad.content)).help(help(Some(tokenizer))).on(release));
+        }
+    }
+    // The files say as much when no release gets as far as a tokenizer.
+    let in_config = |role| named::in_config(context.folder, role).filter(|token| !token.is_empty());
+    if context.tokenizers().next().is_none()
+        && let Some(pad) = in_config("pad_token").filter(|pad| in_config("eos_token") == Some(pad))
+    {
+        report.add(Finding::new(names::TOKENIZER_CONFIG, message(pad)).at("/pad_token").help(help(None)));
+    }
+}
+
+fn message(token: &str) -> String {
+    format!(
+        "{} is both pad and eos token, so fine-tuning that masks padding by its id never teaches the model to stop",
+        quote(token)
+    )
+}
+
+fn help(tokenizer: Option<&Effective>) -> String {
+    let spare = tokenizer.and_then(named::spare_pad_token).map_or_else(|| "an unused special token".to_owned(), quote);
+    format!("Before training, set `pad_token` to {spare}. Inference is not affected.")
+}

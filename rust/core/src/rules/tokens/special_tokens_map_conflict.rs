@@ -1,0 +1,79 @@
+use super::{declared, named};
+use crate::files::names;
+use crate::fix::{Edit, Fix};
+use crate::json;
+use crate::loader::Effective;
+use crate::rules::wording::quote;
+use crate::rules::{Context, Finding, Report};
+
+rule! {
+    /// tokenizer_config.json and special_tokens_map.json name different tokens for one role.
+    ///
+    /// ## What it does
+    /// Compares the named tokens of the two files. It also reports one that only special_tokens_map.json names, where
+    /// that file is not read.
+    ///
+    /// ## Why it is bad
+    /// Which file wins depends on an unrelated key: tokenizer_config.json if it has `added_tokens_decoder`, and
+    /// otherwise special_tokens_map.json. An edit to the other file silently does nothing, and tools that read only one
+    /// of them disagree with transformers.
+    ///
+    /// ## Example
+    /// tokenizer_config.json has `"eos_token": "</s>"` and an `added_tokens_decoder`. This special_tokens_map.json has
+    /// no effect:
+    ///
+    /// ```json
+    /// { "eos_token": "<|im_end|>" }
+    /// ```
+    ///
+    /// ## Fix safety
+    /// The fix copies the token in effect to the other file. No id changes, but it is unsafe, as the token that it
+    /// overwrites may be the one that was meant.
+    name: "special-tokens-map-conflict",
+    severity: Warning,
+    fix: Unsafe,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    let folder = context.folder;
+    let Some(map) = folder.special_tokens_map.read() else { return };
+    let is_map_ignored = declared::has_table(folder);
+    for role in named::ROLES {
+        let Some(in_map) = map.get(role).and_then(named::content) else { continue };
+        let pointer = json::pointer([role]);
+        let (file, message, fix) = match named::in_config(folder, role) {
+            Some(in_config) if in_config == in_map => continue,
+            Some(in_config) if is_map_ignored => (
+                names::SPECIAL_TOKENS_MAP,
+                format!("`{role}` {} is ignored: tokenizer_config.json wins with {}", quote(in_map), quote(in_config)),
+                Some(named::assign_in_map(role, Some(in_config))),
+            ),
+            Some(in_config) => (
+                names::TOKENIZER_CONFIG,
+                format!(
+                    "`{role}` {} is ignored: special_tokens_map.json wins with {}",
+                    quote(in_config),
+                    quote(in_map)
+                ),
+                Some(Edit::set(names::TOKENIZER_CONFIG, &pointer, in_map)),
+            ),
+            None if is_map_ignored && is_lost(context, role, in_map) => (
+                names::SPECIAL_TOKENS_MAP,
+                format!(
+                    "`{role}` {} is ignored: this file is not read when tokenizer_config.json has `added_tokens_decoder`",
+                    quote(in_map)
+                ),
+                None,
+            ),
+            None => continue,
+        };
+        let finding = Finding::new(file, message).at(pointer).help("Name the same token in both files.");
+        report.add(finding.fix(fix.map(|edit| Fix::unsafe_([edit]))));
+    }
+}
+
+/// The class's default often makes up for it.
+fn is_lost(context: &Context, role: &str, token: &str) -> bool {
+    let lacks = |tokenizer: &Effective| tokenizer.named(role).is_none_or(|named| named.content != token);
+    context.vocabularies().any(|(_, tokenizer)| lacks(tokenizer))
+}

@@ -1,0 +1,87 @@
+use crate::files::names;
+use crate::fix::{Edit, Fix};
+use crate::loader::Effective;
+use crate::rules::model::{Model, Setting};
+use crate::rules::wording::quote;
+use crate::rules::{Context, Finding, Report, Severity};
+
+rule! {
+    /// The model's files give the pad, bos or eos token another id than the tokenizer does.
+    ///
+    /// ## What it does
+    /// Compares `pad_token_id` in config.json and generation_config.json with the tokenizer's. For a model that
+    /// generates, it also compares `bos_token_id`, and config.json's `eos_token_id` where generation_config.json
+    /// overrules it.
+    ///
+    /// ## Why it is bad
+    /// A decoder that classifies finds the end of each input by config.json's pad id, so it reads the wrong position
+    /// in a padded batch. That is a warning. The rest is `info`:
+    /// transformers mostly gets by, but converters and other runtimes take these ids as they are.
+    ///
+    /// ## Example
+    /// The tokenizer pads with `<pad>`, id 32000, and config.json says:
+    ///
+    /// ```json
+    /// { "pad_token_id": 0 }
+    /// ```
+    ///
+    /// ## Fix safety
+    /// The fix writes the tokenizer's id where the finding is a warning. It is unsafe, as the model may have been
+    /// trained with the other.
+    name: "token-id-mismatch",
+    severity: Info,
+    fix: Unsafe,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    if !context.folder.complete {
+        return;
+    }
+    let model = Model::of(context.folder);
+    let rows = model.embedding_rows().unwrap_or(i64::MAX);
+    // An id past the embeddings has a rule of its own, or belongs to an audio decoder.
+    let is_in_range = |setting: &Setting| setting.ids().all(|id| id < rows);
+    let pads = [model.token_setting("pad_token_id"), model.generation_setting("pad_token_id")];
+    let mut settings = vec![("pad", pads.into_iter().flatten().filter(is_in_range).collect::<Vec<_>>())];
+    if model.generates() {
+        let bos = [model.token_setting("bos_token_id"), model.generation_setting("bos_token_id")];
+        settings.push(("bos", bos.into_iter().flatten().collect()));
+    }
+    if let Some(stop) = model.generation_setting("eos_token_id") {
+        let stale =
+            model.token_setting("eos_token_id").filter(|eos| !eos.ids().any(|id| stop.ids().any(|stop| stop == id)));
+        settings.push(("eos", stale.into_iter().collect()));
+    }
+    for (release, tokenizer) in context.vocabularies() {
+        for (kind, settings) in &settings {
+            if let Some(finding) = compare(model, tokenizer, kind, settings) {
+                report.add(finding.on(release));
+            }
+        }
+    }
+}
+
+fn compare(model: Model, tokenizer: &Effective, kind: &str, settings: &[Setting]) -> Option<Finding> {
+    let token = tokenizer.named(&format!("{kind}_token"))?;
+    let id = i64::from(token.id?);
+    let differs = |setting: &&Setting| setting.ids().next().is_some() && setting.ids().all(|other| other != id);
+    let wrong: Vec<_> = settings.iter().filter(differs).collect();
+    let first = wrong.first()?;
+    let other_id = first.ids().next()?;
+    let other = u32::try_from(other_id).ok().and_then(|id| tokenizer.token(id));
+    let message = format!(
+        "`{kind}_token_id` is {other_id} ({}), but the tokenizer's {kind} token {} has id {id}",
+        other.map_or_else(|| "no token".to_owned(), quote),
+        quote(&token.content)
+    );
+    let files: Vec<_> = wrong.iter().map(|setting| setting.file).collect();
+    let help =
+        format!("Write {id} in {}, or correct `{kind}_token` if the model's id is the right one.", files.join(" and "));
+    let finding = Finding::new(first.file, message).at(first.pointer.clone()).help(help);
+    let is_harmful = kind == "pad" && first.file == names::MODEL_CONFIG && model.is_a(&["ForSequenceClassification"]);
+    if !is_harmful {
+        return Some(finding);
+    }
+    let edits = wrong.iter().map(|setting| Edit::set(setting.file, &setting.pointer, id));
+    Some(finding.severity(Severity::Warning).fix(Fix::unsafe_(edits)))
+}

@@ -1,0 +1,123 @@
+use super::{declared, look_alike, named};
+use crate::files::{Folder, names};
+use crate::fix::Fix;
+use crate::json;
+use crate::loader::{Effective, Named, Origin, Source};
+use crate::rules::model::Model;
+use crate::rules::wording::quote;
+use crate::rules::{Context, Finding, Report, Severity};
+
+rule! {
+    /// A named special token is in no vocabulary, so the loader appends it under a new id.
+    ///
+    /// ## What it does
+    /// Looks up `bos_token`, `eos_token`, `pad_token` and every other named token, the class's defaults included, in
+    /// the vocabulary and the added tokens. It suggests a token that differs only in case, brackets, bars or spaces,
+    /// such as `｜` for `|`.
+    ///
+    /// With `--configs-only`, it reports a token that `added_tokens_decoder` lacks only if a look-alike is there.
+    ///
+    /// ## Why it is bad
+    /// The load gives no warning, and the model was never trained on the new id. It never generates such an eos token.
+    /// An id at or past `vocab_size` raises an index error in the embedding layer: that is an error for the bos, eos and
+    /// pad tokens. A pad token that lands in a spare row of the embeddings is only `info`.
+    ///
+    /// ## Example
+    /// The vocabulary has `<|pad|>`, and tokenizer_config.json says:
+    ///
+    /// ```json
+    /// { "pad_token": "[PAD]" }
+    /// ```
+    ///
+    /// ## Fix safety
+    /// The fix names the look-alike, or sets a class's default to null. It is unsafe, as the token's id changes.
+    name: "token-not-in-vocabulary",
+    severity: Error,
+    fix: Unsafe,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    let folder = context.folder;
+    if !folder.complete {
+        return check_table(folder, report);
+    }
+    for (release, tokenizer) in context.vocabularies() {
+        for token in &tokenizer.named {
+            if let Some(finding) = check_token(folder, tokenizer, token) {
+                report.add(finding.on(release));
+            }
+        }
+    }
+}
+
+fn check_token(folder: &Folder, tokenizer: &Effective, token: &Named) -> Option<Finding> {
+    let id = token.id?;
+    let added = &tokenizer.added[tokenizer.added.binary_search_by_key(&id, |added| added.id).ok()?];
+    if !named::is_invented(added)
+        || token.content.is_empty()
+        || declared::all(folder).any(|other| other.content == token.content)
+    {
+        return None;
+    }
+    let rows = Model::of(folder).embedding_rows();
+    let exceeded = rows.filter(|rows| i64::from(id) >= *rows);
+    let (role, is_default) = (&token.role, token.origin == Origin::Class);
+    // Classes append tokens such as `<mask>` to a plain vocabulary file by design, and the model has rows for them.
+    let is_whole = tokenizer.pipeline().is_some_and(|pipeline| pipeline.source == Source::TokenizerJson);
+    if exceeded.is_none() && (!is_whole || (is_default && !named::is_everyday(role))) {
+        return None;
+    }
+
+    let subject = if is_default { format!("the class's default `{role}`") } else { format!("`{role}`") };
+    let effect = match exceeded {
+        Some(rows) => format!("past the model's {rows} embeddings"),
+        None => "on which the model may never have been trained".to_owned(),
+    };
+    let message =
+        format!("{subject} {} is in no vocabulary, so it is appended as id {id}, {effect}", quote(&token.content));
+    let severity = match (exceeded, role.as_str()) {
+        (Some(_), role) if named::is_everyday(role) => Severity::Error,
+        (None, "pad_token") if rows.is_some() => Severity::Info,
+        _ => Severity::Warning,
+    };
+    let finding = named::finding(token, message).severity(severity);
+
+    let listed = tokenizer.added.iter().filter(|added| !named::is_invented(added));
+    let meant = look_alike::among(&token.content, listed.map(|added| added.token.content.as_str()))
+        .or_else(|| look_alike::in_vocabulary(&token.content, tokenizer.vocabulary()?));
+    let can_edit = folder.tokenizer_config.read().is_some() && named::ROLES.contains(&role.as_str());
+    let assign = |token| can_edit.then(|| Fix::unsafe_(named::assign(folder, role, token)));
+    Some(match meant {
+        Some(meant) => {
+            finding.help(format!("Did you mean {}, which is in the vocabulary?", quote(meant))).fix(assign(Some(meant)))
+        }
+        None if is_default => finding
+            .help(format!("Set `{role}` in tokenizer_config.json to a token of this vocabulary, or to null."))
+            .fix(assign(None)),
+        None if exceeded.is_some() => {
+            finding.help("Name a token that exists, or resize the embeddings and raise `vocab_size`.")
+        }
+        None => {
+            finding.help("Name a token that exists. If the model was trained with this one, list it in tokenizer.json.")
+        }
+    })
+}
+
+/// A saved table lists every named token, so one that is nearly there is a slip.
+fn check_table(folder: &Folder, report: &mut Report) {
+    let listed = || declared::in_table(folder).map(|entry| entry.content);
+    for role in named::ROLES {
+        if let Some(token) = named::in_config(folder, role)
+            && !listed().any(|content| content == token)
+            && let Some(meant) = look_alike::among(token, listed())
+        {
+            let message = format!(
+                "`{role}` {} is not among the added tokens, so it gets a new id unless the base vocabulary has it",
+                quote(token)
+            );
+            let help = format!("Did you mean {}, which `added_tokens_decoder` lists?", quote(meant));
+            let finding = Finding::new(names::TOKENIZER_CONFIG, message).at(json::pointer([role]));
+            report.add(finding.severity(Severity::Warning).help(help));
+        }
+    }
+}

@@ -1,0 +1,1 @@
+"""The experiments behind capture_model_configs.py."""
