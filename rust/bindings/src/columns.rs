@@ -63,6 +63,7 @@ fn verdicts(mut table: Columns<VerdictRow>) -> RecordBatch {
     table.text("verdict", |row| Some(row.verdict.as_str()));
     table.text("class", |row| row.class);
     table.text("tokens", |row| row.tokens);
+    table.text("differs_on", |row| row.differs_on.as_ref());
     table.text("reason", |row| row.reason.as_ref());
     for (index, name) in ["bos_id", "eos_id", "pad_id", "unk_id"].into_iter().enumerate() {
         table.integer(name, |row| row.ids[index]);

@@ -1,5 +1,6 @@
 //! Static checks for Hugging Face tokenizer files.
 
+pub mod drift;
 pub mod engine;
 pub mod excerpt;
 pub mod files;

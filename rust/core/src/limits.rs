@@ -26,6 +26,18 @@ pub const FIX_ROUNDS: usize = 16;
 pub const BYTES_IN_FLIGHT: u64 = 80 * MIB;
 /// Bytes of files whose summaries are kept, in case the same content comes again.
 pub const CACHED_BYTES: u64 = 192 * MIB;
+/// Size that a normalizer, pre-tokenizer or decoder may give a drift probe. Real ones reach 400 bytes.
+pub const PROBE_BYTES: usize = 1024;
+/// Steps in one normalizer, pre-tokenizer or decoder. Real ones reach 10.
+pub const PROBE_STEPS: usize = 32;
+/// Backtracking steps in one search of a drift probe.
+pub const PROBE_REGEX_STEPS: usize = 20_000;
+/// Time to probe one pair of tokenizers, a last resort. Real ones take milliseconds.
+pub const PROBE_TIME: std::time::Duration = std::time::Duration::from_secs(20);
+/// Comparisons that a scan remembers, of about a kilobyte each.
+pub const CACHED_DRIFTS: usize = 4096;
+/// Compiled steps that a scan remembers, of up to a megabyte each.
+pub const CACHED_STEPS: usize = 128;
 
 /// A limit that an input went past. Displays as a phrase that follows "FILE is".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -73,6 +73,8 @@ pub struct VerdictRow {
     pub verdict: Verdict,
     pub class: Option<&'static str>,
     pub tokens: Option<&'static str>,
+    /// With `differs`, the most ordinary text known to get other ids.
+    pub differs_on: Option<String>,
     pub reason: Option<String>,
     /// In the order of [`ROLES`].
     pub ids: [Option<u32>; 4],

@@ -1,5 +1,8 @@
 //! Checks one folder: what each release does with it, and then what the rules find.
 
+use std::sync::Arc;
+
+use crate::drift::{Comparer, Drift};
 use crate::files::Folder;
 use crate::loader::{self, Outcome};
 use crate::rules::{Context, Report, Reported};
@@ -10,12 +13,15 @@ use crate::source::{Candidate, Contents, Reader};
 pub struct Checker<'a> {
     pub settings: &'a Settings,
     pub reader: Reader,
+    comparer: Comparer,
 }
 
 #[derive(Debug)]
 pub struct Checked {
     /// One for each selected release, the reference first.
     pub outcomes: Vec<Outcome>,
+    /// Beside each outcome but the reference's, where the tokenizer works on both.
+    pub drifts: Vec<Option<Arc<Drift>>>,
     /// In the order of the rules, without those that the settings ignore for this name.
     pub findings: Vec<Reported>,
     pub ignored: usize,
@@ -25,7 +31,7 @@ pub struct Checked {
 
 impl<'a> Checker<'a> {
     pub fn new(settings: &'a Settings) -> Self {
-        Self { settings, reader: Reader::default() }
+        Self { settings, reader: Reader::default(), comparer: Comparer::default() }
     }
 
     pub fn read<'b>(&'b self, candidate: &'b Candidate) -> Result<Contents<'b>, String> {
@@ -35,8 +41,12 @@ impl<'a> Checker<'a> {
     pub fn check(&self, folder: &Folder) -> Checked {
         let settings = self.settings;
         let outcomes: Vec<_> = settings.releases.iter().map(|release| loader::load(folder, release)).collect();
-        let context = Context { folder, outcomes: &outcomes };
+        let drifts = self.comparer.compare_releases(&outcomes);
+        let context = Context { folder, outcomes: &outcomes, drifts: &drifts };
         let mut report = Report::default();
+        if let Some(reason) = drifts.iter().flatten().find_map(|drift| drift.exceeded.as_ref()) {
+            report.incomplete(reason);
+        }
         for &(rule, severity) in &settings.rules {
             (rule.check)(&context, &mut report);
             report.close(rule, severity, &settings.releases);
@@ -44,6 +54,6 @@ impl<'a> Checker<'a> {
         let Report { mut findings, incomplete, .. } = report;
         let found = findings.len();
         findings.retain(|reported| !settings.ignores(&folder.name, reported.rule));
-        Checked { outcomes, ignored: found - findings.len(), findings, incomplete }
+        Checked { outcomes, drifts, ignored: found - findings.len(), findings, incomplete }
     }
 }

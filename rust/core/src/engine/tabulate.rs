@@ -6,6 +6,7 @@ use compact_str::CompactString;
 
 use super::Checked;
 use super::describe::describe;
+use crate::drift::Drift;
 use crate::excerpt;
 use crate::files::{Folder, names};
 use crate::finding::{Severity, Text};
@@ -24,6 +25,7 @@ pub fn unchecked(candidate: &Candidate, settings: &Settings, status: Status, rea
         verdict: Verdict::Unknown,
         class: None,
         tokens: None,
+        differs_on: None,
         reason: reason.clone(),
         ids: [None; 4],
     });
@@ -50,7 +52,12 @@ pub fn checked(candidate: &Candidate, settings: &Settings, contents: &Contents, 
     Scanned {
         name: candidate.name.clone(),
         tokenizer,
-        verdicts: checked.outcomes.iter().map(verdict).collect(),
+        verdicts: checked
+            .outcomes
+            .iter()
+            .zip(&checked.drifts)
+            .map(|(outcome, drift)| verdict(outcome, drift.as_deref()))
+            .collect(),
         added_tokens: if settings.added_tokens {
             added_tokens(&contents.folder, &checked.outcomes)
         } else {
@@ -66,12 +73,13 @@ fn identity(candidate: &Candidate) -> TokenizerRow {
     TokenizerRow { path, origin: candidate.origin.clone(), ..TokenizerRow::default() }
 }
 
-fn verdict(outcome: &Outcome) -> VerdictRow {
+fn verdict(outcome: &Outcome, drift: Option<&Drift>) -> VerdictRow {
     VerdictRow {
         release: outcome.release,
         verdict: outcome.verdict,
         class: outcome.loaded_class(),
-        tokens: None,
+        tokens: drift.map(|drift| drift.tokens.as_str()),
+        differs_on: drift.and_then(Drift::witness_text).map(|text| mask(text).into_owned()),
         reason: outcome.reason().map(|reason| mask(reason).into_owned()),
         ids: ROLES.map(|role| outcome.tokenizer.as_ref()?.named(role)?.id),
     }

@@ -1,5 +1,8 @@
 //! Everything that a rule may look at.
 
+use std::sync::Arc;
+
+use crate::drift::Drift;
 use crate::files::Folder;
 use crate::loader::{Effective, Outcome, Release};
 
@@ -8,6 +11,8 @@ pub struct Context<'a> {
     pub folder: &'a Folder,
     /// One for each selected release, the reference first.
     pub outcomes: &'a [Outcome],
+    /// Beside each outcome but the reference's, where the tokenizer works on both.
+    pub drifts: &'a [Option<Arc<Drift>>],
 }
 
 impl<'a> Context<'a> {

@@ -1,6 +1,30 @@
 //! Behaviour that changes from one release to another.
 
+mod decoding_drift;
+mod draft;
+mod ids;
+mod model_inputs_drift;
+mod padding_side_drift;
+mod pair_drift;
+mod pin;
+mod possible_token_drift;
+mod special_token_drift;
+mod token_drift;
+mod unusual_text_drift;
+
 use super::Family;
 
-pub(super) static FAMILY: Family =
-    Family { name: "drift", summary: "Behaviour that changes from one release to another.", rules: &[] };
+pub(super) static FAMILY: Family = Family {
+    name: "drift",
+    summary: "Behaviour that changes from one release to another.",
+    rules: &[
+        &token_drift::RULE,
+        &unusual_text_drift::RULE,
+        &possible_token_drift::RULE,
+        &pair_drift::RULE,
+        &special_token_drift::RULE,
+        &decoding_drift::RULE,
+        &padding_side_drift::RULE,
+        &model_inputs_drift::RULE,
+    ],
+};

@@ -1,0 +1,228 @@
+//! Looks for texts on which two pipelines differ, and for the stage to blame.
+
+use std::cell::OnceCell;
+use std::time::Instant;
+
+use super::canonical::Form;
+use super::encoder::{Compiler, Halt, Model, Piece, Splitter};
+use super::probes::{self, Probe};
+use super::{Change, Drift, Stage, TextKind, Tokens, Witness, added, decoding, describe, framing, proof};
+use crate::limits;
+
+/// How many tokens of the vocabulary are tried as words, evenly spread.
+pub(super) const VOCABULARY_SAMPLE: usize = 2048;
+const WORDS_TRIED: usize = 4;
+
+/// Two pipelines, the reference first, ready to encode.
+pub(super) struct Search<'a> {
+    pub forms: [&'a Form<'a>; 2],
+    pub splitters: [Splitter; 2],
+    pub models: [Model<'a>; 2],
+    pub compiler: &'a Compiler,
+    /// The stages before the post-processor that differ.
+    stages: Vec<Stage>,
+    /// The reference with the other's steps, and with the other's added tokens.
+    hybrids: [OnceCell<Result<Splitter, Halt>>; 2],
+    started: Instant,
+}
+
+/// `stages` are those whose canonical forms differ.
+pub(super) fn run(before: &Form, after: &Form, stages: &[Stage], compiler: &Compiler) -> Drift {
+    let searched = Search::new(before, after, stages, compiler).and_then(|search| {
+        let witnesses = search.witnesses()?;
+        let mut drift = if witnesses.is_empty() {
+            without_witness(before, after, &proof::unsettled(&search, stages)?)
+        } else {
+            let changes = witnesses.into_iter().map(|(stage, witness)| Change {
+                stage,
+                phrase: describe::stage(stage, before, after, Some(&witness)),
+                witness: Some(witness),
+            });
+            Drift { tokens: Tokens::Differs, changes: changes.collect(), ..without_witness(before, after, &[]) }
+        };
+        drift.decoding = decoding::change(&search)?;
+        Ok(drift)
+    });
+    let mut drift = searched.unwrap_or_else(|halt| Drift {
+        exceeded: matches!(halt, Halt::Exceeded(_)).then(|| format!("token drift was not checked: {halt}")),
+        ..without_witness(before, after, stages)
+    });
+    if stages.contains(&Stage::PostProcessor) {
+        // It changes every text, so it needs no search.
+        let witness =
+            Witness { text: "the cat".into(), kind: TextKind::Plain, affected: "every text", tokens: [None, None] };
+        let phrase = describe::stage(Stage::PostProcessor, before, after, None);
+        drift.changes.retain(|change| change.witness.is_some());
+        drift.changes.insert(0, Change { stage: Stage::PostProcessor, phrase, witness: Some(witness) });
+        drift.tokens = Tokens::Differs;
+    }
+    drift
+}
+
+/// The result where no text shows a difference, and `unsettled` are the stages that might still make one.
+pub(super) fn without_witness(before: &Form, after: &Form, unsettled: &[Stage]) -> Drift {
+    let is_random = before.model.dropout > 0.0 || after.model.dropout > 0.0;
+    let change = |&stage| Change { stage, phrase: describe::stage(stage, before, after, None), witness: None };
+    Drift {
+        tokens: if is_random || !unsettled.is_empty() { Tokens::MayDiffer } else { Tokens::Same },
+        changes: unsettled.iter().map(change).collect(),
+        pairs: framing::pair_change(before, after),
+        ..Drift::default()
+    }
+}
+
+impl<'a> Search<'a> {
+    fn new(before: &'a Form, after: &'a Form, stages: &[Stage], compiler: &'a Compiler) -> Result<Self, Halt> {
+        Ok(Self {
+            started: Instant::now(),
+            forms: [before, after],
+            splitters: [
+                Splitter::new(before, before.tokenizer, compiler)?,
+                Splitter::new(after, after.tokenizer, compiler)?,
+            ],
+            models: [Model::new(before), Model::new(after)],
+            compiler,
+            stages: stages.iter().copied().filter(|stage| *stage != Stage::PostProcessor).collect(),
+            hybrids: Default::default(),
+        })
+    }
+
+    /// What the reference and the other give their models.
+    pub fn split(&self, text: &str) -> Result<[Vec<Piece>; 2], Halt> {
+        if self.started.elapsed() > limits::PROBE_TIME {
+            return Err(Halt::Exceeded(format!("it took over the limit of {} s", limits::PROBE_TIME.as_secs())));
+        }
+        Ok([self.splitters[0].split(text)?, self.splitters[1].split(text)?])
+    }
+
+    /// The most ordinary text that shows each stage's change.
+    fn witnesses(&self) -> Result<Vec<(Stage, Witness)>, Halt> {
+        let mut found: Vec<(Stage, Witness)> = Vec::new();
+        if self.stages.is_empty() {
+            return Ok(found);
+        }
+        for probe in self.probes()? {
+            if found.len() == self.stages.len() && found.iter().all(|(_, witness)| witness.kind <= probe.kind) {
+                break;
+            }
+            self.try_probe(&probe, &mut found)?;
+        }
+        if found.is_empty() && self.stages.contains(&Stage::Splitting) && proof::only_spacing_differs(self.forms) {
+            for probe in self.spacings() {
+                self.try_probe(&probe, &mut found)?;
+                if !found.is_empty() {
+                    break;
+                }
+            }
+        }
+        found.sort_by_key(|(stage, witness)| (witness.kind, *stage as u8));
+        Ok(found)
+    }
+
+    pub fn spacings(&self) -> Vec<Probe> {
+        probes::all_spacings(probes::special_tokens(self.forms[0].tokenizer).first().copied())
+    }
+
+    /// The most ordinary first.
+    fn probes(&self) -> Result<Vec<Probe>, Halt> {
+        let [before, after] = self.forms.map(|form| form.tokenizer);
+        let (changed, _) = probes::sample(&added::changes(before, after), before, after);
+        let mut probes: Vec<Probe> = probes::fixed().collect();
+        probes.extend(probes::special_tokens(before).into_iter().flat_map(probes::beside_special));
+        probes.extend(changed.iter().flat_map(probes::around_changed));
+        probes.extend(self.vocabulary_probes()?);
+        probes.sort_by_key(|probe| probe.kind);
+        Ok(probes)
+    }
+
+    /// Fixed texts reach few merges, so tokens of the vocabulary are tried as words too.
+    fn vocabulary_probes(&self) -> Result<Vec<Probe>, Halt> {
+        let [before, after] = self.forms;
+        if before.same_vocabulary(after)
+            && before.same_merges(after)
+            && before.model.ignore_merges == after.model.ignore_merges
+        {
+            return Ok(Vec::new());
+        }
+        let vocabulary = before.vocabulary();
+        let moved = vocabulary.iter().filter(|(token, id)| after.vocabulary().id(token) != Some(*id)).take(WORDS_TRIED);
+        let sample = vocabulary.iter().step_by(vocabulary.len().div_ceil(VOCABULARY_SAMPLE).max(1));
+        let decoder = self.compiler.decoder(&before.decoder)?;
+        let (mut plain, mut unusual) = (Vec::new(), Vec::new());
+        for (token, _) in moved.chain(sample).filter(|(token, _)| token.len() <= proof::WORD_BYTES) {
+            if self.models[0].encode_word(token) != self.models[1].encode_word(token) {
+                let probes = probes::around_word(&decoder.decode(vec![token.to_owned()])?);
+                let list = if probes[0].kind == TextKind::Plain { &mut plain } else { &mut unusual };
+                if list.len() < WORDS_TRIED {
+                    list.push(probes);
+                }
+            }
+            if plain.len() == WORDS_TRIED {
+                break;
+            }
+        }
+        Ok(plain.into_iter().chain(unusual).flatten().collect())
+    }
+
+    fn try_probe(&self, probe: &Probe, found: &mut Vec<(Stage, Witness)>) -> Result<(), Halt> {
+        let [ours, theirs] = self.split(&probe.text)?;
+        let model_differs = self.stages.contains(&Stage::Model);
+        if ours == theirs && !model_differs {
+            return Ok(());
+        }
+        let ids = [self.models[0].encode(&ours), self.models[usize::from(model_differs)].encode(&theirs)];
+        if ids[0] == ids[1] {
+            return Ok(());
+        }
+        let witness = self.witness(probe, &ids);
+        for stage in self.culprits(&probe.text, &ours, ids[0].as_deref())? {
+            match found.iter_mut().find(|(known, _)| *known == stage) {
+                Some((_, known)) if witness.kind < known.kind => *known = witness.clone(),
+                Some(_) => {}
+                None => found.push((stage, witness.clone())),
+            }
+        }
+        Ok(())
+    }
+
+    fn witness(&self, probe: &Probe, ids: &[Option<Vec<u32>>; 2]) -> Witness {
+        let tokens = [0, 1].map(|side| {
+            ids[side].as_ref().map(|ids| ids.iter().map(|id| self.forms[side].token(*id)).collect::<Vec<_>>())
+        });
+        // A character that the vocabulary lacks is rare for this tokenizer, whatever it is for others.
+        let unknown = self.models[0].unknown_id();
+        let is_foreign = probe.kind == TextKind::Plain
+            && ids[0].as_ref().is_none_or(|ids| unknown.is_some_and(|unknown| ids.contains(&unknown)))
+            && !probe.text.chars().all(|letter| letter.is_ascii_alphanumeric() || " .,!?'".contains(letter));
+        let (kind, affected) = if is_foreign {
+            (TextKind::Unusual, "characters that the vocabulary lacks")
+        } else {
+            (probe.kind, probe.affected)
+        };
+        Witness { text: probe.text.clone().into_owned(), kind, affected, tokens }
+    }
+
+    /// The stages that change the reference's ids when each alone is taken from the other.
+    fn culprits(&self, text: &str, pieces: &[Piece], ids: Option<&[u32]>) -> Result<Vec<Stage>, Halt> {
+        let mut culprits = Vec::new();
+        for &stage in self.stages.iter().filter(|_| self.stages.len() > 1) {
+            let hybrid = match stage {
+                Stage::Model => self.models[1].encode(pieces),
+                _ => self.models[0].encode(&self.hybrid(stage)?.split(text)?),
+            };
+            if hybrid.as_deref() != ids {
+                culprits.push(stage);
+            }
+        }
+        if culprits.is_empty() {
+            culprits.push(self.stages[0]);
+        }
+        Ok(culprits)
+    }
+
+    fn hybrid(&self, stage: Stage) -> Result<&Splitter, Halt> {
+        let added_side = usize::from(stage == Stage::AddedTokens);
+        let make = || Splitter::new(self.forms[1 - added_side], self.forms[added_side].tokenizer, self.compiler);
+        self.hybrids[added_side].get_or_init(make).as_ref().map_err(Halt::clone)
+    }
+}

@@ -1,0 +1,92 @@
+//! What the drift rules share: each release beside the reference, and one finding for the releases that act alike.
+
+use crate::drift::{Drift, Phrase};
+use crate::files::{Folder, names};
+use crate::fix::Fix;
+use crate::json::{self, Value};
+use crate::loader::{Effective, Outcome};
+use crate::rules::{Context, Finding, Report, Severity};
+
+/// A release on which the tokenizer works, beside a reference on which it works too.
+#[derive(Clone, Copy)]
+pub(super) struct Compared<'a> {
+    pub folder: &'a Folder,
+    pub reference: Loaded<'a>,
+    pub other: Loaded<'a>,
+    pub drift: &'a Drift,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Loaded<'a> {
+    pub outcome: &'a Outcome,
+    pub tokenizer: &'a Effective,
+}
+
+/// A finding that still lacks its subject, the releases.
+#[derive(PartialEq)]
+pub(super) struct Draft {
+    /// What the finding is about, for its fingerprint.
+    pub subject: String,
+    /// The key of tokenizer_config.json that it points at.
+    pub key: String,
+    pub phrase: Phrase,
+    /// The rest of the message.
+    pub tail: String,
+    pub help: String,
+    pub severity: Severity,
+    pub fix: Option<Fix>,
+}
+
+impl<'a> Loaded<'a> {
+    fn new(outcome: &'a Outcome) -> Option<Self> {
+        Some(Self { outcome, tokenizer: outcome.working()? })
+    }
+
+    pub fn version(self) -> &'static str {
+        self.outcome.release.version
+    }
+
+    pub fn class(self) -> &'static str {
+        self.outcome.class.unwrap_or("its class")
+    }
+}
+
+impl<'a> Compared<'a> {
+    pub fn all(context: &Context<'a>) -> impl Iterator<Item = Self> + use<'a> {
+        let (folder, outcomes) = (context.folder, context.outcomes);
+        outcomes.iter().zip(context.drifts).filter_map(move |(outcome, drift)| {
+            let drift = drift.as_deref()?;
+            Some(Self { folder, reference: Loaded::new(&outcomes[0])?, other: Loaded::new(outcome)?, drift })
+        })
+    }
+
+    /// A value in tokenizer_config.json.
+    pub fn setting(&self, key: &str) -> Option<&'a Value> {
+        self.folder.tokenizer_config.read()?.get(key)
+    }
+}
+
+/// Reports what `draft` gives for each release. Equal drafts become one finding that names all their releases.
+pub(super) fn report_each<D: IntoIterator<Item = Draft>>(
+    context: &Context,
+    report: &mut Report,
+    mut draft: impl FnMut(&Compared) -> D,
+) {
+    let mut groups: Vec<(Draft, Vec<_>)> = Vec::new();
+    for compared in Compared::all(context) {
+        let release = compared.other.outcome.release;
+        for draft in draft(&compared) {
+            match groups.iter_mut().find(|(earlier, _)| *earlier == draft) {
+                Some((_, releases)) => releases.push(release),
+                None => groups.push((draft, vec![release])),
+            }
+        }
+    }
+    for (draft, releases) in groups {
+        let versions: Vec<_> = releases.iter().map(|release| release.version).collect();
+        let message = draft.phrase.said_of(&versions) + &draft.tail;
+        let finding = Finding::new(names::TOKENIZER_CONFIG, message).at(json::pointer([draft.key]));
+        let finding = finding.about(draft.subject).help(draft.help).severity(draft.severity).fix(draft.fix);
+        report.add(finding.on_all(releases));
+    }
+}

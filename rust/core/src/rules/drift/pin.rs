@@ -1,0 +1,205 @@
+//! The unsafe fix that makes every release do what the reference does.
+//!
+//! The generic class loads tokenizer.json as it is on every release. So the fix writes the reference's steps into that
+//! file, names that class where a class would ignore them, and spells out what the old class supplied by default.
+
+use foldhash::HashMap;
+use serde_json::{Value, json};
+
+use super::draft::Compared;
+use crate::drift::{ModelOptions, Stage, same_step};
+use crate::files::TokenizerJson;
+use crate::files::names::{TOKENIZER_CONFIG, TOKENIZER_JSON};
+use crate::fix::{Edit, Fix};
+use crate::json;
+use crate::loader::{ChosenBy, Effective, Origin, Pipeline, Side};
+use crate::rules::Context;
+
+const GENERIC_CLASS: &str = "PreTrainedTokenizerFast";
+/// Classes that take languages, tasks, boxes or entities, which the generic class would lose.
+const IRREPLACEABLE: [&str; 10] =
+    ["Whisper", "Nllb", "MBart", "SeamlessM4T", "Layout", "MarkupLM", "Udop", "Luke", "MLuke", "DPRReader"];
+
+pub(super) struct Pin {
+    pub fix: Option<Fix>,
+    pub help: String,
+}
+
+pub(super) fn is_generic(class: &str) -> bool {
+    class == GENERIC_CLASS || class == "TokenizersBackend"
+}
+
+pub(super) fn splits_like(pipeline: &Pipeline, file: &TokenizerJson) -> bool {
+    same_step("normalizer", &pipeline.normalizer, &file.normalizer)
+        && same_step("pre_tokenizer", &pipeline.pre_tokenizer, &file.pre_tokenizer)
+}
+
+/// One fix for all the releases whose ids change.
+pub(super) fn ids(context: &Context) -> Pin {
+    let changes = Compared::all(context)
+        .flat_map(|compared| compared.drift.changes.iter().map(move |change| (compared, change.stage)));
+    pin(&changes.collect::<Vec<_>>())
+}
+
+/// A fix for the given stages, each of one release.
+pub(super) fn pin(changes: &[(Compared, Stage)]) -> Pin {
+    let without_fix = |help: String| Pin { fix: None, help };
+    let Some((first, _)) = changes.first() else { return without_fix(String::new()) };
+    let (version, tokenizer) = (first.reference.version(), first.reference.tokenizer);
+    let keep_release = format!("Keep to transformers {version} for this model");
+    let Some(pipeline) = tokenizer.pipeline() else { return without_fix(keep_release) };
+    let is_usable = |file: &&std::sync::Arc<TokenizerJson>| {
+        file.vocabulary.hash == pipeline.vocabulary.hash
+            && file.algorithm == Some(ModelOptions::new(&pipeline.model).algorithm)
+    };
+    let Some(file) = first.folder.tokenizer_json.read().filter(is_usable) else {
+        return without_fix(format!(
+            "Load it with {version} and write a tokenizer.json with `save_pretrained`. Then run `scanner fix --unsafe`"
+        ));
+    };
+    let mut edits = step_edits(pipeline, file);
+    let mut remedy = format!("write the steps that {version} uses into tokenizer.json");
+    if let Some(casing) = casing_edit(changes, pipeline) {
+        edits.push(casing);
+        remedy = format!("set `do_lower_case` to {}", pipeline.normalizer["lowercase"]);
+    } else if changes.iter().any(|(compared, stage)| ignores_file(compared, *stage, file)) {
+        let class = first.reference.class();
+        if IRREPLACEABLE.iter().any(|prefix| class.starts_with(prefix)) {
+            return without_fix(keep_release);
+        }
+        if changes.iter().any(|(compared, _)| overrules_generic(compared)) {
+            return without_fix(format!(
+                "The model type overrules any class that is named. Load it with `{GENERIC_CLASS}.from_pretrained`"
+            ));
+        }
+        let name_class = format!("set `tokenizer_class` to `{GENERIC_CLASS}`, which loads tokenizer.json as it is");
+        remedy = if edits.is_empty() { name_class } else { format!("{remedy}, and {name_class}") };
+        edits.extend(generic_class_edits(first, pipeline));
+        edits.extend(added_token_edits(first, file));
+    }
+    edits.extend(prefix_space_edit(first, pipeline));
+    if edits.is_empty() {
+        return without_fix(keep_release);
+    }
+    Pin { fix: Some(Fix::unsafe_(edits)), help: format!("To keep the ids of {version}, {remedy}") }
+}
+
+/// Whether the release would pay no heed to this stage in tokenizer.json.
+fn ignores_file(compared: &Compared, stage: Stage, file: &TokenizerJson) -> bool {
+    let Some(pipeline) = compared.other.tokenizer.pipeline() else { return true };
+    match stage {
+        Stage::PostProcessor => !same_step("post_processor", &pipeline.post_processor, &file.post_processor),
+        Stage::Splitting if is_generic(compared.other.class()) => false,
+        _ => !is_generic(compared.other.class()) || !is_generic(compared.reference.class()),
+    }
+}
+
+fn overrules_generic(compared: &Compared) -> bool {
+    compared.other.outcome.chosen_by == ChosenBy::Override && !is_generic(compared.other.class())
+}
+
+fn set(key: &str, value: impl Into<json::Value>) -> Edit {
+    Edit::set(TOKENIZER_CONFIG, json::pointer([key]), value)
+}
+
+fn step_edits(pipeline: &Pipeline, file: &TokenizerJson) -> Vec<Edit> {
+    let steps = [
+        ("normalizer", &pipeline.normalizer, &file.normalizer),
+        ("pre_tokenizer", &pipeline.pre_tokenizer, &file.pre_tokenizer),
+        ("post_processor", &pipeline.post_processor, &file.post_processor),
+        ("decoder", &pipeline.decoder, &file.decoder),
+    ];
+    let steps = steps.into_iter().filter(|(key, wanted, written)| !same_step(key, wanted, written));
+    let mut edits: Vec<_> =
+        steps.map(|(key, wanted, _)| Edit::set(TOKENIZER_JSON, format!("/{key}"), &**wanted)).collect();
+    let written = ModelOptions::new(&file.model_options).entries();
+    for ((key, wanted), (_, written)) in ModelOptions::new(&pipeline.model).entries().into_iter().zip(written) {
+        if wanted != written {
+            edits.push(Edit::set(TOKENIZER_JSON, format!("/model/{key}"), wanted));
+        }
+    }
+    edits
+}
+
+/// Where the releases disagree only on BERT's casing, the class can stay.
+fn casing_edit(changes: &[(Compared, Stage)], pipeline: &Pipeline) -> Option<Edit> {
+    let lowercase = pipeline.normalizer["lowercase"].as_bool()?;
+    let only_casing = |(compared, stage): &(Compared, Stage)| {
+        compared.other.tokenizer.pipeline().filter(|other| other.normalizer["lowercase"].is_boolean()).is_some_and(
+            |other| {
+                let mut normalizer = Value::clone(&other.normalizer);
+                normalizer["lowercase"] = lowercase.into();
+                *stage == Stage::Splitting
+                    && same_step("normalizer", &normalizer, &pipeline.normalizer)
+                    && same_step("pre_tokenizer", &other.pre_tokenizer, &pipeline.pre_tokenizer)
+            },
+        )
+    };
+    changes.iter().all(only_casing).then(|| set("do_lower_case", lowercase))
+}
+
+/// Some releases overwrite a `ByteLevel` step's flag with this key, and take its absence for false.
+fn prefix_space_edit(compared: &Compared, pipeline: &Pipeline) -> Option<Edit> {
+    let step = &pipeline.pre_tokenizer;
+    let wanted = step["add_prefix_space"].as_bool().filter(|_| step["type"] == "ByteLevel")?;
+    let written = compared.setting("add_prefix_space").is_some_and(json::Value::is_truthy);
+    (wanted != written).then(|| set("add_prefix_space", wanted))
+}
+
+fn generic_class_edits(compared: &Compared, pipeline: &Pipeline) -> Vec<Edit> {
+    let tokenizer = compared.reference.tokenizer;
+    let mut edits = vec![set("tokenizer_class", GENERIC_CLASS)];
+    if compared.setting("from_slow").is_some_and(json::Value::is_truthy) {
+        edits.push(Edit::remove(TOKENIZER_CONFIG, "/from_slow"));
+    }
+    let defaults = tokenizer.named.iter().filter(|token| token.origin == Origin::Class);
+    edits.extend(defaults.map(|token| set(&token.role, &*token.content)));
+    if tokenizer.extra_special.iter().any(|token| token.origin == Origin::Class) {
+        let tokens: Vec<&str> = tokenizer.extra_special.iter().map(|token| &*token.content).collect();
+        edits.push(set("additional_special_tokens", tokens));
+    }
+    let settings = [
+        ("padding_side", tokenizer.padding_side == Side::Left, json!("left")),
+        ("clean_up_tokenization_spaces", tokenizer.cleans_up_spaces && pipeline.model["type"] != "BPE", json!(true)),
+        ("model_input_names", true, input_names(tokenizer)),
+    ];
+    let unwritten = settings.into_iter().filter(|(key, needed, _)| *needed && compared.setting(key).is_none());
+    edits.extend(unwritten.map(|(key, _, value)| set(key, value)));
+    edits
+}
+
+pub(super) fn input_names(tokenizer: &Effective) -> Value {
+    tokenizer.input_names.iter().map(compact_str::CompactString::as_str).collect()
+}
+
+/// Lists the tokens, and the flags, that only the class or the SentencePiece model supplied.
+fn added_token_edits(compared: &Compared, file: &TokenizerJson) -> Vec<Edit> {
+    let Some(listed) = &file.added_tokens else { return Vec::new() };
+    let places: HashMap<&str, usize> = listed.iter().map(|listed| &*listed.token.content).zip(0..).collect();
+    let table = compared.folder.tokenizer_config.read().map(|config| config.entries()).unwrap_or_default();
+    let in_table: HashMap<&str, _> = table.iter().map(|entry| (&*entry.token.content, &entry.token)).collect();
+    let mut edits = Vec::new();
+    for added in &compared.reference.tokenizer.added {
+        let token = &added.token;
+        if in_table.get(&*token.content) == Some(&token) {
+            continue;
+        }
+        let entry = json!({
+            "id": added.id,
+            "content": &*token.content,
+            "single_word": token.single_word,
+            "lstrip": token.lstrip,
+            "rstrip": token.rstrip,
+            "normalized": token.normalized,
+            "special": token.special,
+        });
+        match places.get(&*token.content) {
+            Some(&place) if listed[place].token == *token => {}
+            Some(place) => edits.push(Edit::set(TOKENIZER_JSON, format!("/added_tokens/{place}"), entry)),
+            // Listing a token that takes a new id would put it ahead of those that other files add.
+            None if added.appended => {}
+            None => edits.push(Edit::set(TOKENIZER_JSON, "/added_tokens/-", entry)),
+        }
+    }
+    edits
+}

@@ -1,0 +1,120 @@
+use super::draft::{Compared, Draft, report_each};
+use super::ids;
+use crate::drift::{Phrase, changed_roles, list, quoted};
+use crate::files::names::TOKENIZER_CONFIG;
+use crate::fix::{Edit, Fix};
+use crate::json;
+use crate::loader::{Named, Origin};
+use crate::rules::{Context, Report, Severity};
+
+rule! {
+    /// A named token, such as `eos_token`, is lost or has another id than on the reference release.
+    ///
+    /// ## What it does
+    /// Compares each named token's text and id. It is an error when the start, end or padding token gets another id, or
+    /// the end token is lost. Other changes are warnings, and a standard token that only the other release names is
+    /// information.
+    ///
+    /// ## Why it is bad
+    /// Training code and chat templates end each sample with `eos_token`, and batches are filled with `pad_token_id`.
+    /// A token that the files leave to the class's defaults is `None` once a release picks another class.
+    ///
+    /// ## Example
+    /// ```json
+    /// {"tokenizer_class": "LlamaTokenizer"}
+    /// ```
+    /// With the model type `mistral`, 5.27.1 loads the generic class, and `eos_token` is `None`.
+    ///
+    /// ## Fix safety
+    /// Unsafe: it writes the reference release's tokens into tokenizer_config.json, which changes them on the others.
+    name: "special-token-drift",
+    severity: Error,
+    fix: Unsafe,
+}
+
+const VITAL_ROLES: [&str; 3] = ["bos_token", "eos_token", "pad_token"];
+const OTHER_STANDARD_ROLES: [&str; 4] = ["unk_token", "sep_token", "cls_token", "mask_token"];
+
+fn check(context: &Context, report: &mut Report) {
+    report_each(context, report, |compared| {
+        let (mut lost, mut gained, mut changed) = (Vec::new(), Vec::new(), Vec::new());
+        for change in changed_roles(compared.reference.tokenizer, compared.other.tokenizer) {
+            match change {
+                (Some(before), Some(after)) => changed.push((before, after)),
+                (Some(before), None) => lost.push(before),
+                (None, Some(after))
+                    if VITAL_ROLES.iter().chain(&OTHER_STANDARD_ROLES).any(|role| after.role == role) =>
+                {
+                    gained.push(after);
+                }
+                _ => {}
+            }
+        }
+        [lose(compared, &lost), change(compared, &changed), gain(compared, &gained)].into_iter().flatten()
+    });
+}
+
+fn lose(compared: &Compared, lost: &[&Named]) -> Option<Draft> {
+    let phrase = Phrase::new("lose", list(&lost.iter().map(|token| spell(token)).collect::<Vec<_>>()));
+    let severity = if lost.iter().any(|token| token.role == "eos_token") { Severity::Error } else { Severity::Warning };
+    let mut draft = draft(compared, "lost", lost.first()?, phrase, severity);
+    let defaults: Vec<_> = lost.iter().filter(|token| token.origin == Origin::Class).collect();
+    if !defaults.is_empty() {
+        "Name the tokens in tokenizer_config.json, so that they do not depend on the class".clone_into(&mut draft.help);
+        draft.fix = Some(Fix::unsafe_(defaults.iter().map(|token| set(&token.role, &*token.content))));
+    }
+    Some(draft)
+}
+
+fn change(compared: &Compared, changed: &[(&Named, &Named)]) -> Option<Draft> {
+    let with_id =
+        |token: &Named| quoted(&token.content) + &token.id.map(|id| format!(" (id {id})")).unwrap_or_default();
+    let spell = |(before, after): &(&Named, &Named)| {
+        format!("{} from {} to {}", quoted(&before.role), with_id(before), with_id(after))
+    };
+    let phrase = Phrase::new("change", list(&changed.iter().map(spell).collect::<Vec<_>>()));
+    // An id that is not known on one side is no sign of a change.
+    let is_known = |(before, after): &&(&Named, &Named)| {
+        before.content != after.content || before.id.is_some() && after.id.is_some()
+    };
+    let is_vital = |(before, _): &(&Named, &Named)| VITAL_ROLES.contains(&&*before.role);
+    let severity = if changed.iter().filter(is_known).any(is_vital) { Severity::Error } else { Severity::Warning };
+    let mut draft = draft(compared, "changed", changed.iter().find(is_known)?.0, phrase, severity);
+    let renamed: Vec<_> = changed.iter().filter(|(before, after)| before.content != after.content).collect();
+    if renamed.is_empty() {
+        "Give each added token the same id in tokenizer.json and in `added_tokens_decoder`".clone_into(&mut draft.help);
+    } else {
+        "Name the tokens in tokenizer_config.json, and alike in special_tokens_map.json".clone_into(&mut draft.help);
+        draft.fix = Some(Fix::unsafe_(renamed.iter().map(|(before, _)| set(&before.role, &*before.content))));
+    }
+    Some(draft)
+}
+
+fn gain(compared: &Compared, gained: &[&Named]) -> Option<Draft> {
+    let phrase = Phrase::new("gain", list(&gained.iter().map(|token| spell(token)).collect::<Vec<_>>()));
+    Some(Draft {
+        help: "Set each to a token, or to null, in tokenizer_config.json".to_owned(),
+        fix: Some(Fix::unsafe_(gained.iter().map(|token| set(&token.role, json::Value::Null)))),
+        ..draft(compared, "gained", gained.first()?, phrase, Severity::Info)
+    })
+}
+
+fn draft(compared: &Compared, subject: &str, first: &Named, phrase: Phrase, severity: Severity) -> Draft {
+    Draft {
+        subject: subject.to_owned(),
+        key: first.role.to_string(),
+        phrase,
+        tail: ids::other_class(compared).map(|cause| format!(": {cause}")).unwrap_or_default(),
+        help: "Do not rely on these attributes of the tokenizer on that release".to_owned(),
+        severity,
+        fix: None,
+    }
+}
+
+fn spell(token: &Named) -> String {
+    format!("{} ({})", quoted(&token.role), quoted(&token.content))
+}
+
+fn set(role: &str, value: impl Into<json::Value>) -> Edit {
+    Edit::set(TOKENIZER_CONFIG, json::pointer([role]), value)
+}

@@ -1,0 +1,34 @@
+use super::ids::{self, Reach};
+use crate::rules::{Context, Report};
+
+rule! {
+    /// Ordinary text gets other ids than on the reference release.
+    ///
+    /// ## What it does
+    /// Compares the tokenizer that each release builds with the one that the first selected release builds, and reports
+    /// each step that changes the ids of ordinary text, with a text that shows it. Ordinary text is single-spaced
+    /// words, digits and punctuation on one line and, where there is a chat template, text next to a special token.
+    ///
+    /// ## Why it is bad
+    /// Both releases load the files without a word, and the model gets ids that it was not trained on. Most classes in
+    /// transformers 5 take the vocabulary from tokenizer.json and build the other steps from their own code.
+    ///
+    /// ## Example
+    /// ```json
+    /// {"tokenizer_class": "LlamaTokenizer", "add_bos_token": true}
+    /// ```
+    /// If the post-processor in tokenizer.json adds nothing, 4.57.6 adds `<s>` and 5.27.1 does not.
+    ///
+    /// ## Fix safety
+    /// Unsafe: it picks the reference release's behaviour, which is right only if the model was trained with it. It
+    /// writes that release's steps into tokenizer.json. Where a class would ignore them, it also names
+    /// `PreTrainedTokenizerFast` and writes out the old class's default tokens and settings. Code that needs the old
+    /// class's own methods has to load that class by name.
+    name: "token-drift",
+    severity: Error,
+    fix: Unsafe,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    ids::report(context, report, Reach::OrdinaryText);
+}

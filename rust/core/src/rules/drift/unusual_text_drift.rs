@@ -1,0 +1,32 @@
+use super::ids::{self, Reach};
+use crate::rules::{Context, Report};
+
+rule! {
+    /// Unusual text gets other ids than on the reference release.
+    ///
+    /// ## What it does
+    /// Reports each step whose change shows only on unusual text: leading, trailing or repeated spaces, line breaks,
+    /// full-width letters, rare characters or, without a chat template, text next to a special token. `token-drift`
+    /// reports the rest.
+    ///
+    /// ## Why it is bad
+    /// A quick check on a sentence passes, while code, documents and continuations that start with a space get ids that
+    /// the model was not trained on.
+    ///
+    /// ## Example
+    /// ```json
+    /// {"tokenizer_class": "LlamaTokenizer", "legacy": true}
+    /// ```
+    /// With `Prepend` and `Replace` normalizers in tokenizer.json, ` the cat` has one token fewer on 5.27.1 than on
+    /// 4.57.6.
+    ///
+    /// ## Fix safety
+    /// Unsafe: it pins the reference release's behaviour, as for `token-drift`.
+    name: "unusual-text-drift",
+    severity: Warning,
+    fix: Unsafe,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    ids::report(context, report, Reach::UnusualText);
+}
