@@ -70,7 +70,8 @@ def test_names_stay_unique_when_a_folder_holds_its_namesake(here):
         (["spiece.model", MC], True),
         (["vocab.json"], False),
         ([MC, "word2vec.model"], False),
-        ([f".git/{TC}"], False),
+        ([f".git/{TC}", f".venv/lib/site-packages/theirs/{TC}"], False),
+        ([f".hidden/{TC}"], True),
     ],
 )
 def test_what_counts_as_a_tokenizer(here, files, counts):

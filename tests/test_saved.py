@@ -32,7 +32,9 @@ def saved(result, tmp_path):
 
 
 def everything(result):
-    return [result.rows(table) for table in TABLES], result.releases, result.notes, result.ignored, result.configs_only
+    about = result.releases, result.rules, result.notes, result.ignored, result.configs_only
+    counts = [result.counts("findings", column) for column in ("fix", "line", "transformers")]
+    return [result.rows(table) for table in TABLES], about, counts
 
 
 def files(folder):

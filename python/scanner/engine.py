@@ -37,7 +37,8 @@ def run(paths: StrPath | Iterable[StrPath], options: ScanOptions, progress: Prog
     # One shard of several may be empty, so this counts what was found before sharding.
     if scan.found == 0:
         raise NoTokenizerError(_nothing_found(listed, scan.excluded))
-    about = About(tuple(scan.releases), options.configs_only, tuple(scan.notes), scan.ignored, options.shard)
+    releases, rules, notes = tuple(scan.releases), tuple(scan.rules), tuple(scan.notes)
+    about = About(releases, rules, options.configs_only, notes, scan.ignored, options.shard)
     return ScanResult({name: ArrowTable(table) for name, table in scan.tables.items()}, about)
 
 

@@ -51,6 +51,11 @@ class ScanResult:
         return self._about.releases
 
     @property
+    def rules(self) -> tuple[str, ...]:
+        """The rules that ran."""
+        return self._about.rules
+
+    @property
     def configs_only(self) -> bool:
         """Whether only tokenizer_config.json was read."""
         return self._about.configs_only
@@ -76,7 +81,7 @@ class ScanResult:
         source = self._table(table)
         if column not in source.column_names():
             raise UsageError(f"the {table} table has no column {column!r}")
-        return Counter(source.column(column))
+        return source.counts(column)
 
     def save(self, directory: str | os.PathLike[str]) -> None:
         """Write each table as `directory/<table>.parquet`. If that fails, an earlier scan there stays whole."""

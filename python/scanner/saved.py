@@ -112,9 +112,9 @@ def _read_header(directory: Path, data: bytes) -> tuple[About, dict[str, int]]:
     try:
         scan = json.loads(metadata[_SCAN_KEY])
         shard = (int(scan["shard"][0]), int(scan["shard"][1])) if scan["shard"] else None
-        releases, notes = tuple(map(str, scan["releases"])), tuple(map(str, scan["notes"]))
+        releases, rules, notes = (tuple(map(str, scan[key])) for key in ("releases", "rules", "notes"))
         checksums = {name: scan["checksums"][name] for name in {*scan["checksums"], *_REQUIRED} - {_FIRST}}
-        return About(releases, bool(scan["configs_only"]), notes, int(scan["ignored"]), shard), checksums
+        return About(releases, rules, bool(scan["configs_only"]), notes, int(scan["ignored"]), shard), checksums
     except (LookupError, TypeError, ValueError) as error:
         raise ValueError("its description of the scan cannot be read") from error
 
@@ -143,7 +143,12 @@ def _frame(name: str, data: bytes) -> pl.DataFrame:
 def _merge(scans: Mapping[Path, tuple[About, _Frames]]) -> tuple[About, _Frames]:
     (first_path, (first, first_frames)), *_ = scans.items()
     for path, (about, frames) in scans.items():
-        if (about.releases, about.configs_only, set(frames)) != (first.releases, first.configs_only, set(first_frames)):
+        is_alike = (about.releases, about.rules, about.configs_only) == (
+            first.releases,
+            first.rules,
+            first.configs_only,
+        )
+        if not is_alike or frames.keys() != first_frames.keys():
             raise SavedScanError(f"{first_path} and {path} were scanned with different options: they are not one scan")
     merged = {
         name: pl.concat(frames[name] for _, frames in scans.values()).sort("name", maintain_order=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from scanner import _core
@@ -16,6 +17,7 @@ class About(NamedTuple):
     """What a scan's tables do not say."""
 
     releases: tuple[str, ...]
+    rules: tuple[str, ...]
     configs_only: bool
     notes: tuple[str, ...]
     ignored: int
@@ -26,6 +28,7 @@ class Table(Protocol):
     def __len__(self) -> int: ...
     def column_names(self) -> list[str]: ...
     def column(self, name: str) -> list[Any]: ...
+    def counts(self, name: str) -> Counter[Any]: ...
     def frame(self) -> pl.DataFrame: ...
 
 
@@ -45,6 +48,9 @@ class ArrowTable:
 
     def column(self, name: str) -> list[Any]:
         return self._table.column(name)
+
+    def counts(self, name: str) -> Counter[Any]:
+        return Counter(self._table.string_counts(name) or _hashable(self.column(name)))
 
     def frame(self) -> pl.DataFrame:
         if self._frame is None:
@@ -67,5 +73,13 @@ class FrameTable:
     def column(self, name: str) -> list[Any]:
         return self._frame[name].to_list()
 
+    def counts(self, name: str) -> Counter[Any]:
+        values, counts = self._frame[name].value_counts().sort(name)
+        return Counter(dict(zip(_hashable(values.to_list()), counts, strict=True)))
+
     def frame(self) -> pl.DataFrame:
         return self._frame
+
+
+def _hashable(values: list[Any]) -> list[Any]:
+    return [tuple(value) if isinstance(value, list) else value for value in values]

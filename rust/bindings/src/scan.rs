@@ -16,6 +16,7 @@ use crate::table::Table;
 pub struct Scan {
     tables: Py<PyDict>,
     releases: Vec<&'static str>,
+    rules: Vec<&'static str>,
     notes: Vec<String>,
     found: usize,
     excluded: usize,
@@ -50,6 +51,7 @@ pub fn scan(
     Ok(Scan {
         tables: tables(py, &scan.batches, settings.added_tokens)?.unbind(),
         releases: settings.releases.iter().map(|release| release.version).collect(),
+        rules: settings.rules.iter().map(|(rule, _)| rule.name).collect(),
         notes: settings.notes,
         found: scan.found,
         excluded: scan.excluded,

@@ -1,11 +1,11 @@
 //! One result table in Arrow's layout, handed to Polars without a copy or to Python as lists.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use arrow_array::cast::AsArray;
 use arrow_array::ffi_stream::FFI_ArrowArrayStream;
 use arrow_array::types::{Int64Type, TimestampMicrosecondType};
-use arrow_array::{Array, RecordBatch, RecordBatchIterator};
+use arrow_array::{Array, ArrayRef, RecordBatch, RecordBatchIterator};
 use arrow_schema::{DataType, SchemaRef};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::PyKeyError;
@@ -21,6 +21,11 @@ pub struct Table {
 impl Table {
     pub fn new(schema: SchemaRef, batches: Vec<RecordBatch>) -> Self {
         Self { schema, batches }
+    }
+
+    fn arrays(&self, name: &str) -> PyResult<impl Iterator<Item = &ArrayRef> + use<'_>> {
+        let index = self.schema.index_of(name).map_err(|_| PyKeyError::new_err(name.to_owned()))?;
+        Ok(self.batches.iter().map(move |batch| batch.column(index)))
     }
 }
 
@@ -47,14 +52,25 @@ impl Table {
     }
 
     fn column<'py>(&self, py: Python<'py>, name: &str) -> PyResult<Bound<'py, PyList>> {
-        let index = self.schema.index_of(name).map_err(|_| PyKeyError::new_err(name.to_owned()))?;
         let (list, mut strings) = (PyList::empty(py), HashMap::new());
-        for array in self.batches.iter().map(|batch| batch.column(index)) {
+        for array in self.arrays(name)? {
             for row in 0..array.len() {
                 list.append(cell(py, array, row, &mut strings)?)?;
             }
         }
         Ok(list)
+    }
+
+    /// The rows per value of a column of strings, or `None` for another type.
+    fn string_counts(&self, name: &str) -> PyResult<Option<BTreeMap<Option<&str>, usize>>> {
+        let mut counts = BTreeMap::new();
+        for array in self.arrays(name)? {
+            let Some(strings) = array.as_string_view_opt() else { return Ok(None) };
+            for text in strings {
+                *counts.entry(text).or_default() += 1;
+            }
+        }
+        Ok(Some(counts))
     }
 }
 

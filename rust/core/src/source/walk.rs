@@ -12,6 +12,9 @@ use super::hub_cache::{CachedRepo, SNAPSHOTS};
 use super::listing::{Listing, with_templates};
 use super::{Candidate, Content, Origin, describe, display};
 
+/// What lies in these is not the user's own, unless one of them is the scanned path.
+const PASSED_OVER: [&str; 3] = [".git", "node_modules", "site-packages"];
+
 /// A folder to visit, and how it is named.
 #[derive(Debug, Clone)]
 pub(super) struct Place {
@@ -148,7 +151,7 @@ impl<'a> Walk<'a> {
         for name in &listing.linked_folders {
             push(&self.links, place.child(name));
         }
-        listing.folders.par_iter().filter(|name| *name != ".git").for_each(|name| self.visit(&place.child(name)));
+        listing.folders.par_iter().filter(|name| !PASSED_OVER.iter().any(|other| name == other)).for_each(|name| self.visit(&place.child(name)));
     }
 
     /// Records the folder if it is a tokenizer or cannot be listed, and returns what lies below it.
