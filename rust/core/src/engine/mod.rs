@@ -65,13 +65,13 @@ pub fn scan<B: Send, E>(
     let result = pool.in_place_scope(|scope| {
         scope.spawn(move |_| drop(sender.send(run(inputs, settings, progress, pack))));
         loop {
-            let received = receiver.recv_timeout(POLL_INTERVAL);
+            let message = receiver.recv_timeout(POLL_INTERVAL);
             let (done, total) = (progress.done.load(Ordering::Relaxed), progress.total.load(Ordering::Relaxed));
             if let ControlFlow::Break(reason) = poll(done, total) {
                 progress.cancelled.store(true, Ordering::Relaxed);
                 return Some(Err(Stopped::Interrupted(reason)));
             }
-            match received {
+            match message {
                 Ok(scan) => return Some(scan.map_err(Stopped::Usage)),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return None,
