@@ -86,7 +86,7 @@ def test_each_figure_filters_the_table(open_report, crawled):
     page = open_report(crawled)
     for figure, expected in {
         "1 stops working": ["org/c/sub dir"],
-        "1 ids differ": ["org/d"],
+        "1 loads, ids differ": ["org/d"],
         "2 common-fault": ["org/a", "org/b"],
         "2 with errors": ["org/a", "org/b"],
     }.items():

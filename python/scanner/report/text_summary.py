@@ -65,7 +65,10 @@ def _write_shifts(fleet: Fleet, release: str, terminal: Terminal, margin: int) -
         rules = ", ".join(f"{rule} ({number:,})" for rule, number in shift.rules)
         label = SHIFTS[shift.kind][shift.tokenizers != 1]
         terminal.paragraph(lead, f"{label}: {rules}" if rules else label, most=2 if len(releases) == 2 else 1)
-        if len(releases) == 2 and shift.kind in ("breaks", "differs"):
+        if fleet.view.details:
+            for name in shift.names:
+                terminal.line(" " * (margin + 2), (name, "faint"))
+        elif len(releases) == 2 and shift.kind in ("breaks", "differs"):
             _write_examples(shift.examples, shift.tokenizers, terminal, margin)
     if not shifts:
         terminal.paragraph(["  "], "No tokenizer stops working or gives other ids.", "good")

@@ -7,8 +7,8 @@ const SEVERITIES = ["error", "warning", "info"];
 // What a release does with a tokenizer, best first: its verdict, with `loads` split by token drift.
 const STATES = {
   loads: "loads",
-  "may-differ": "ids may differ",
-  differs: "ids differ",
+  "may-differ": "loads, ids may differ",
+  differs: "loads, ids differ",
   "remote-code": "remote code",
   unusable: "unusable",
   fails: "fails",
@@ -25,10 +25,25 @@ function row(table, index) {
 
 const stateOf = (verdict, tokens) => (verdict === "loads" && tokens in STATES ? tokens : verdict);
 
-// Verdicts and findings stay in their columns until a tokenizer is opened; it holds their row numbers.
-const tokenizers = scan.tokenizers.name.codes.map((_, index) =>
-  Object.assign(row(scan.tokenizers, index), { index, states: [], verdicts: [], findings: [] }),
-);
+// Values stay in their columns until they are needed. A tokenizer holds only row numbers, and a state per release.
+class Tokenizer {
+  states = [];
+  verdicts = [];
+  findings = [];
+
+  constructor(index) {
+    this.index = index;
+  }
+}
+for (const [name, column] of Object.entries(scan.tokenizers)) {
+  Object.defineProperty(Tokenizer.prototype, name, {
+    get() {
+      return cell(column, this.index);
+    },
+  });
+}
+
+const tokenizers = scan.tokenizers.name.codes.map((_, index) => new Tokenizer(index));
 scan.verdicts.owner.codes.forEach((_, index) => {
   const { owner, transformers, verdict, tokens } = scan.verdicts;
   const tokenizer = tokenizers[cell(owner, index)];
