@@ -45,12 +45,12 @@ def test_every_kind_of_change_between_real_scans(run, tmp_path):
 
 
 def test_what_the_new_scan_could_not_see_is_not_fixed(diff):
-    old = scan_of(tokenizer("a", finding(transformers=[OLD]), vocab_hash="v"))
+    old = scan_of(tokenizer("a", finding("is-selected", transformers=[OLD]), vocab_hash="v"), rules=("is-selected",))
     unread = diff(old, scan_of(tokenizer("a", status="incomplete", reason="unreadable")))
     assert unread.exit_code == 2
     assert unread.stdout.endswith("status: `checked` → `incomplete`\n\n1 changed tokenizer.\n")
-    for narrower in ({"configs_only": True}, {"releases": (NEW,)}):
-        done = diff(old, scan_of(tokenizer("a", vocab_hash="v"), **narrower))
+    for narrower in ({"configs_only": True}, {"releases": (NEW,)}, {"rules": ("other",)}):
+        done = diff(old, scan_of(tokenizer("a", vocab_hash="v"), **{"rules": old.rules} | narrower))
         assert "fixed" not in done.stdout
         assert done.stderr.startswith("note: ")
 

@@ -6,8 +6,7 @@ import re
 import polars as pl
 from markdown_it import MarkdownIt
 
-from scanner import _core
-from scanner import ScanResult, _core
+from scanner import ScanResult, _core, catalogue
 from scanner.report import render
 from scanner.report.view import View
 from scanner.tables import About, FrameTable
@@ -62,16 +61,14 @@ def tokenizer(name, *findings, old="loads", new="loads", tokens="same", **column
     }
 
 
-def scan_of(*tokenizers, releases=(OLD, NEW), configs_only=False):
+def scan_of(*tokenizers, releases=(OLD, NEW), configs_only=False, rules=None):
     tables = {}
     for table in ("tokenizers", "verdicts", "findings"):
         schema = pl.DataFrame(_core.empty_tables()[table]).schema
         rows = [row for rows in tokenizers for row in rows[table]]
         tables[table] = FrameTable(pl.DataFrame(rows, schema=schema).sort("name", maintain_order=True))
-    return ScanResult(
-        tables,
-        About(releases, tuple(rule["name"] for rule in _core.rules()), configs_only, notes=(), ignored=0, shard=None),
-    )
+    rules = rules or tuple(catalogue.rules())
+    return ScanResult(tables, About(releases, rules, configs_only, notes=(), ignored=0, shard=None))
 
 
 def hostile_scan(texts=HOSTILE, copies=1):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from scanner.report.baseline import IDENTITY, Baseline
+from scanner.report.phrases import some_of
 
 if TYPE_CHECKING:
     from scanner import ScanResult
@@ -76,7 +77,7 @@ def _fixed(old: ScanResult, new: ScanResult) -> pl.DataFrame:
     looked_for = releases.list.eval(pl.element().is_in(new.releases)).list.any() | (releases.list.len() == 0)
     checked = new.tokenizers.filter(pl.col("status") == "checked")
     return (
-        old.findings.filter(looked_for)
+        old.findings.filter(looked_for, ~pl.col("rule").is_in(list(set(old.rules) - set(new.rules))))
         .join(checked, on="name", how="semi", maintain_order="left")
         .join(new.findings, on=IDENTITY, how="anti", maintain_order="left")
     )
@@ -87,6 +88,8 @@ def mismatches(old: ScanResult, new: ScanResult) -> list[str]:
     notes = []
     if old.releases != new.releases:
         notes.append(f"the scans are for different releases ({', '.join(old.releases)}; {', '.join(new.releases)})")
+    if differing := sorted(set(old.rules) ^ set(new.rules)):
+        notes.append(f"some rules ran in only one of the scans: {some_of(differing[:3], len(differing))}")
     if old.configs_only != new.configs_only:
         notes.append("only one scan was made with --configs-only, so vocabularies and templates are not compared")
     return notes

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
-from scanner import catalogue
 from scanner.catalogue import SEVERITIES
 from scanner.report.phrases import VERDICTS
 
@@ -19,6 +18,7 @@ EXAMPLES = 3
 
 _IS_ERROR = pl.col("severity") == "error"
 _BROKEN = ["unusable", "fails", "remote-code"]
+_ID_DRIFT_RULES = ["token-drift", "unusual-text-drift", "possible-token-drift"]
 
 
 @dataclass(frozen=True)
@@ -115,27 +115,31 @@ class Fleet:
         reference = self.view.result.releases[0]
         both = self._verdicts(release).join(self._verdicts(reference).select("name", was="verdict"), on="name")
         now, was = pl.col("verdict"), pl.col("was")
-        drift_rules = [rule.name for rule in catalogue.rules().values() if rule.family == "drift"]
         on_release = pl.col("transformers").list.contains(release)
         on_reference = pl.col("transformers").list.contains(reference)
-        is_drift = pl.col("rule").is_in(drift_rules)
+        findings = self.view.result.findings.select("name", "rule", "severity", "transformers")
+        findings = findings.filter(on_release != on_reference)
+        arrives = on_release & (pl.col("severity") != "info")
+        is_about_ids = pl.col("rule").is_in(_ID_DRIFT_RULES)
+        is_other = arrives & ~is_about_ids
+        has_other = pl.col("name").is_in(findings.filter(is_other)["name"].implode())
+        # For each kind: the tokenizers that it affects, and which of their findings explain it.
         kinds = {
-            "breaks": (
-                (was == "loads") & now.is_in(_BROKEN),
-                on_release & ~on_reference & (pl.col("severity") != "info"),
-            ),
-            "differs": (pl.col("tokens") == "differs", on_release & is_drift),
-            "may-differ": (pl.col("tokens") == "may-differ", on_release & is_drift),
-            "recovers": (was.is_in(_BROKEN) & (now == "loads"), on_reference & ~on_release & _IS_ERROR),
+            "breaks": ((was == "loads") & now.is_in(_BROKEN), arrives),
+            "differs": (pl.col("tokens") == "differs", on_release & is_about_ids),
+            "may-differ": (pl.col("tokens") == "may-differ", on_release & is_about_ids),
+            "changes": ((was == "loads") & (now == "loads") & has_other, is_other),
+            "recovers": (was.is_in(_BROKEN) & (now == "loads"), on_reference & (pl.col("severity") != "info")),
             "unknown": ((was == "unknown") | (now == "unknown"), pl.lit(False)),
         }
         shifts = []
         for kind, (affected, explains) in kinds.items():
             names = both.filter(affected).select("name")
             if not names.is_empty():
-                findings = self.view.result.findings.join(names, on="name", how="semi").filter(explains)
                 rules = (
-                    findings.group_by("rule")
+                    findings.filter(explains)
+                    .join(names, on="name", how="semi")
+                    .group_by("rule")
                     .agg(n=pl.col("name").n_unique())
                     .sort("n", "rule", descending=[True, False])
                 )

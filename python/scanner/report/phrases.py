@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from scanner import catalogue
+
 if TYPE_CHECKING:
     from scanner.report.fleet import Cause, Fleet
     from scanner.report.view import Row, View
@@ -15,6 +17,7 @@ SHIFTS = {
     "breaks": ("stops working", "stop working"),
     "differs": ("gives other token ids", "give other token ids"),
     "may-differ": ("may give other token ids", "may give other token ids"),
+    "changes": ("changes in another way", "change in other ways"),
     "recovers": ("starts working", "start working"),
     "unknown": ("cannot be compared, as a verdict is unknown", "cannot be compared, as a verdict is unknown"),
 }
@@ -64,6 +67,8 @@ def caveats(view: View) -> list[str]:
     sentences = []
     if view.result.configs_only:
         sentences.append("Only configs were read, so a verdict that depends on other files is unknown.")
+    if len(view.result.rules) < len(catalogue.rules()):
+        sentences.append(f"{len(view.result.rules)} of the {len(catalogue.rules())} rules ran.")
     if view.in_baseline:
         sentences.append(f"{count(view.in_baseline, 'finding is', 'findings are')} in the baseline.")
     if view.result.ignored:

@@ -16,7 +16,14 @@ if TYPE_CHECKING:
 EXPLAINED = {"error": 6, "warning": 3, "info": 3}
 REASONS_SHOWN = 3
 _HEADINGS = {"error": "Errors", "warning": "Warnings", "info": "Info"}
-_SHIFT_STYLES = {"breaks": "error", "differs": "error", "may-differ": "warning", "recovers": "good", "unknown": "doubt"}
+_SHIFT_STYLES = {
+    "breaks": "error",
+    "differs": "error",
+    "may-differ": "warning",
+    "changes": "warning",
+    "recovers": "good",
+    "unknown": "doubt",
+}
 
 
 def write_summary(view: View, terminal: Terminal, *, each_finding: bool) -> list[str]:
