@@ -2,16 +2,20 @@
 
 from scanner._core import __version__
 from scanner.api import load, scan
-from scanner.errors import NoTokenizerError, SavedScanError, ScannerError, UsageError
+from scanner.errors import HubError, MirrorError, NoTokenizerError, SavedScanError, ScannerError, UsageError
+from scanner.hub.api import crawl
 from scanner.result import ScanResult
 
 __all__ = [
+    "HubError",
+    "MirrorError",
     "NoTokenizerError",
     "SavedScanError",
     "ScanResult",
     "ScannerError",
     "UsageError",
     "__version__",
+    "crawl",
     "load",
     "scan",
 ]

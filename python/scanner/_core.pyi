@@ -43,6 +43,18 @@ class Scan:
     @property
     def ignored(self) -> int: ...
 
+@final
+class RepoFilter:
+    def __new__(cls, include: Sequence[str], options: ScanOptions) -> RepoFilter: ...
+    def matches(self, repo: str) -> bool: ...
+    def in_shard(self, repo: str) -> bool: ...
+
+def files_to_fetch(listing: Sequence[str], configs_only: bool) -> list[tuple[str, int]] | None:
+    """The paths that a scan reads, each with its size limit, or None if the listing has no tokenizer."""
+
+def survey_shards(paths: Sequence[str], options: ScanOptions, count: int, context: str) -> list[tuple[int, str]]:
+    """For each shard, its number of tokenizers and a digest of its inputs."""
+
 def scan(
     paths: Sequence[str], stdin: bytes | None, options: ScanOptions, progress: Callable[[int, int], object] | None
 ) -> Scan: ...

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
 
 from scanner import engine
 from scanner.engine import Progress, StrPath
 from scanner.options import Names, ScanOptions
 from scanner.result import ScanResult
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 
 def scan(
@@ -23,6 +27,9 @@ def scan(
     added_tokens: bool = False,
     shard: str | tuple[int, int] | None = None,
     threads: int | None = None,
+    executor: Executor | None = None,
+    shards: int = 16,
+    shard_dir: StrPath | None = None,
     progress: Progress | None = None,
 ) -> ScanResult:
     """Check every tokenizer under local paths. Never uses the network.
@@ -39,6 +46,9 @@ def scan(
         added_tokens: Also build the `added_tokens` table.
         shard: `"I/N"` or `(I, N)`: check only the Ith of N parts, counted from 1.
         threads: The default is every core. The result is the same for any value.
+        executor: Run the scan as shards on this executor, whose workers must see the same paths.
+        shards: How many shards an executor gets.
+        shard_dir: Keep an executor's finished shards here. One whose files and options are unchanged is not redone.
         progress: Called now and then, on the calling thread, with the tokenizers done and their total.
 
     Raises:
@@ -57,7 +67,11 @@ def scan(
         shard=shard,
         threads=threads,
     )
-    return engine.run(paths, options, progress)
+    if executor is None:
+        return engine.run(paths, options, progress)
+    from scanner.shard import run
+
+    return run(engine.path_list(paths), options, executor, shards, shard_dir, progress)
 
 
 def load(directory: StrPath | Iterable[StrPath], *more: StrPath) -> ScanResult:

@@ -15,3 +15,11 @@ class NoTokenizerError(ScannerError):
 
 class SavedScanError(ScannerError):
     """A scan cannot be saved, or a saved scan is missing, damaged or from a newer version."""
+
+
+class HubError(ScannerError):
+    """A crawl's target does not exist, its token is refused, or the Hub cannot be reached."""
+
+
+class MirrorError(ScannerError):
+    """A crawl cannot write its mirror, or the mirror is from a newer version."""

@@ -45,13 +45,13 @@ class ScanOptions(NamedTuple):
             raise UsageError(f"threads must be a whole number from 1 to {MAX_THREADS}, not {threads!r}")
         ignores = ignore_by_name.items() if isinstance(ignore_by_name, Mapping) else ignore_by_name
         return cls(
-            transformers=_names("transformers", transformers),
+            transformers=name_list("transformers", transformers),
             configs_only=bool(configs_only),
-            select=_names("select", select),
-            ignore=_names("ignore", ignore),
-            exclude=_names("exclude", exclude),
+            select=name_list("select", select),
+            ignore=name_list("ignore", ignore),
+            exclude=name_list("exclude", exclude),
             severity=tuple((str(name), str(level)) for name, level in (severity or {}).items()),
-            ignore_by_name=tuple((str(pattern), _names("ignore_by_name", rules)) for pattern, rules in ignores),
+            ignore_by_name=tuple((str(pattern), name_list("ignore_by_name", rules)) for pattern, rules in ignores),
             added_tokens=bool(added_tokens),
             shard=None if shard is None else _shard(shard),
             threads=threads,
@@ -61,7 +61,7 @@ class ScanOptions(NamedTuple):
 MAX_THREADS = 1024
 
 
-def _names(option: str, value: Names | None) -> tuple[str, ...]:
+def name_list(option: str, value: Names | None) -> tuple[str, ...]:
     if value is None:
         return ()
     names = tuple(value) if isinstance(value, Iterable) and not isinstance(value, str) else (value,)

@@ -15,6 +15,7 @@ from scanner.errors import ScannerError
 # `name` is the function of that name in `cli/<name>.py`. The help lists them in this order.
 COMMANDS = (
     "scan",
+    "crawl",
     "verify",
     "report",
     "diff",

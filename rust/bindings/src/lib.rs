@@ -1,6 +1,7 @@
 //! The `scanner._core` extension module: it converts arguments and errors, and leaves the work to the core.
 
 mod columns;
+mod crawl;
 mod options;
 mod scan;
 mod table;
@@ -36,11 +37,14 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("MAX_CONFIG_BYTES", limits::CONFIG_BYTES)?;
     module.add("DEFAULT_RELEASES", settings::DEFAULT_RELEASES)?;
     module.add("KNOWN_RELEASES", loader::RELEASES.each_ref().map(|release| release.version))?;
+    module.add_class::<crawl::RepoFilter>()?;
     module.add_class::<scan::Scan>()?;
     module.add_class::<table::Table>()?;
     module.add_function(wrap_pyfunction!(options::check_options, module)?)?;
     module.add_function(wrap_pyfunction!(rules, module)?)?;
     module.add_function(wrap_pyfunction!(scan::empty_tables, module)?)?;
     module.add_function(wrap_pyfunction!(scan::scan, module)?)?;
+    module.add_function(wrap_pyfunction!(scan::survey_shards, module)?)?;
+    module.add_function(wrap_pyfunction!(crawl::files_to_fetch, module)?)?;
     Ok(())
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use scanner_core::engine::{self, Stopped};
+use scanner_core::shard;
 use scanner_core::source::Input;
 
 use crate::columns::{Batch, TABLES};
@@ -72,4 +73,18 @@ fn tables<'py>(py: Python<'py>, batches: &[Batch], added_tokens: bool) -> PyResu
         tables.set_item(name, Table::new(empty.tables[index].schema(), parts.collect()))?;
     }
     Ok(tables)
+}
+
+/// For each of `count` shards, its number of tokenizers and a digest of its inputs.
+#[pyfunction]
+pub fn survey_shards(
+    py: Python<'_>,
+    paths: Vec<PathBuf>,
+    options: &Bound<'_, PyAny>,
+    count: u32,
+    context: &str,
+) -> PyResult<Vec<(usize, String)>> {
+    let (inputs, settings): (Vec<_>, _) = (paths.into_iter().map(Input::Path).collect(), settings(options)?);
+    let surveys = py.detach(|| shard::survey(&inputs, &settings, count, context)).map_err(usage_error)?;
+    Ok(surveys.into_iter().map(|survey| (survey.tokenizers, survey.digest)).collect())
 }

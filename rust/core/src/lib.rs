@@ -13,6 +13,7 @@ pub mod rows;
 pub mod rules;
 pub mod secrets;
 pub mod settings;
+pub mod shard;
 pub mod source;
 pub mod wording;
 

@@ -98,7 +98,7 @@ fn run<B: Send>(
     let discovered = candidates.len();
     candidates.retain(|candidate| !settings.excludes(&candidate.name));
     let found = candidates.len();
-    candidates.retain(|candidate| settings.is_in_shard(candidate.origin.repo.as_ref().unwrap_or(&candidate.name)));
+    candidates.retain(|candidate| settings.is_in_shard(crate::shard::key(candidate)));
     progress.total.store(candidates.len(), Ordering::Relaxed);
 
     let checker = Checker::new(settings);

@@ -84,11 +84,7 @@ impl Settings {
 
     /// `key` is the repository where there is one, and else the name. The split is the same on any machine and version.
     pub fn is_in_shard(&self, key: &str) -> bool {
-        self.shard.is_none_or(|(index, count)| {
-            let mut head = [0; 8];
-            blake3::Hasher::new().update(key.as_bytes()).finalize_xof().fill(&mut head);
-            u64::from_le_bytes(head).checked_rem(count).map(|part| part + 1) == Some(index)
-        })
+        self.shard.is_none_or(|(index, count)| crate::shard::part_of(key, count) == index)
     }
 
     /// Whether the rule's findings are dropped for the tokenizer of this name.

@@ -4,6 +4,7 @@ mod cache;
 mod discover;
 mod hub_cache;
 mod listing;
+mod mirror;
 mod read;
 mod walk;
 
@@ -14,6 +15,7 @@ use std::path::PathBuf;
 pub use cache::Cache;
 pub use discover::{Input, discover};
 pub use listing::{Entry, EntryKind, is_tokenizer};
+pub use mirror::files_to_fetch;
 pub use read::{Contents, Reader};
 
 /// One row of the `tokenizers` table, before it is checked.

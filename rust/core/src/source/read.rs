@@ -180,7 +180,7 @@ impl Drop for Contents<'_> {
 }
 
 /// A regular file and its size. It never blocks, even if a pipe took the file's place since the walk.
-fn open(path: &Path) -> io::Result<(File, u64)> {
+pub(super) fn open(path: &Path) -> io::Result<(File, u64)> {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::custom_flags(&mut options, libc::O_NONBLOCK);

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::hub_cache::{CachedRepo, SNAPSHOTS};
 use super::listing::{Listing, with_templates};
-use super::{Candidate, Content, Origin, describe, display};
+use super::{Candidate, Content, Origin, describe, display, mirror};
 
 /// What lies in these is not the user's own, unless one of them is the scanned path.
 const PASSED_OVER: [&str; 3] = [".git", "node_modules", "site-packages"];
@@ -100,17 +100,22 @@ pub(super) struct Walk<'a> {
     cancelled: &'a AtomicBool,
     found: Mutex<Vec<Candidate>>,
     links: Mutex<Vec<Place>>,
+    /// The folders of crawled repositories.
+    indexed: Mutex<Vec<PathBuf>>,
 }
 
 impl<'a> Walk<'a> {
     pub fn new(cancelled: &'a AtomicBool) -> Self {
-        Self { cancelled, found: Mutex::default(), links: Mutex::default() }
+        Self { cancelled, found: Mutex::default(), links: Mutex::default(), indexed: Mutex::default() }
     }
 
     /// The tokenizer in this one folder, if there is one.
     pub fn folder(self, place: &Place) -> Vec<Candidate> {
         self.list(place);
-        take(&self.found)
+        let resolved = place.path.canonicalize().unwrap_or_default();
+        let mut found = mirror::apply(take(&self.found), take(&self.indexed), &place.path, &resolved);
+        found.retain(|candidate| candidate.path.as_ref() == Some(&place.path));
+        found
     }
 
     /// Every tokenizer at or below `root`.
@@ -140,7 +145,7 @@ impl<'a> Walk<'a> {
             });
             links.par_iter().for_each(|link| self.visit(link));
         }
-        take(&self.found)
+        mirror::apply(take(&self.found), take(&self.indexed), &root.path, resolved)
     }
 
     fn visit(&self, place: &Place) {
@@ -157,6 +162,9 @@ impl<'a> Walk<'a> {
     /// Records the folder if it is a tokenizer or cannot be listed, and returns what lies below it.
     fn list(&self, place: &Place) -> Option<Listing> {
         let listed = Listing::of(&place.path).and_then(|mut listing| {
+            if listing.entries.iter().any(|entry| entry.name == mirror::INDEX_FILE) {
+                push(&self.indexed, place.path.clone());
+            }
             if listing.is_tokenizer() {
                 let entries = with_templates(&place.path, std::mem::take(&mut listing.entries))?;
                 push(&self.found, place.candidate(Content::Folder(entries)));

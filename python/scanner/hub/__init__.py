@@ -1,0 +1,1 @@
+"""Mirrors the tokenizer files of Hub repos. The only part of a scan that uses the network."""

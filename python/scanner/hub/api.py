@@ -1,0 +1,103 @@
+"""`scanner.crawl`. Importing this module imports no Hub client."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+
+from scanner import _core, engine
+from scanner.engine import Progress, StrPath
+from scanner.errors import NoTokenizerError, UsageError
+from scanner.options import Names, ScanOptions, name_list
+from scanner.result import ScanResult
+from scanner.tables import About, ArrowTable
+
+DEFAULT_CONNECTIONS = 16
+# The client's connection pool holds 100.
+MAX_CONNECTIONS = 64
+
+
+def crawl(
+    targets: Names,
+    *,
+    mirror: StrPath | None = None,
+    include: Names = (),
+    limit: int | None = None,
+    token: str | None = None,
+    connections: int = DEFAULT_CONNECTIONS,
+    transformers: Names | None = None,
+    configs_only: bool = False,
+    select: Names = (),
+    ignore: Names = (),
+    exclude: Names = (),
+    severity: Mapping[str, str] | None = None,
+    ignore_by_name: Mapping[str, Names] | Iterable[tuple[str, Names]] = (),
+    added_tokens: bool = False,
+    shard: str | tuple[int, int] | None = None,
+    threads: int | None = None,
+    progress: Progress | None = None,
+    fetch_progress: Progress | None = None,
+    notify: Callable[[str], object] | None = None,
+) -> ScanResult:
+    """Mirror the tokenizer files of Hub repos, then scan them. The arguments not listed here are those of `scan`.
+
+    Args:
+        targets: Orgs, users, or single repos as `"org/repo"` or `"org/repo@revision"`.
+        mirror: The folder that keeps the files between crawls. The default is in the user's cache folder.
+        include: Crawl only the repos whose `org/repo` matches one of these glob patterns.
+        limit: Crawl at most this many repos: the named ones, then the most downloaded.
+        token: The default is `HF_TOKEN`, then the stored login.
+        connections: How many requests may be in flight at once.
+        fetch_progress: Called on the calling thread with the repos mirrored and their total.
+        notify: Called, on any thread, with a line for the user: a wait and its length, or the closing summary.
+
+    Raises:
+        UsageError: A target or an option is not valid.
+        HubError: A target does not exist, the token is refused, or the Hub cannot be reached.
+        MirrorError: The mirror cannot be written.
+        NoTokenizerError: The targets and filters leave no repo.
+    """
+    from pathlib import Path
+
+    from scanner.hub.crawler import Crawl
+    from scanner.hub.mirror import default_root
+    from scanner.hub.targets import Targets
+
+    options = ScanOptions.of(
+        transformers=transformers,
+        configs_only=configs_only,
+        select=select,
+        ignore=ignore,
+        exclude=exclude,
+        severity=severity,
+        ignore_by_name=ignore_by_name,
+        added_tokens=added_tokens,
+        shard=shard,
+        threads=threads,
+    )
+    # A misspelled rule must not come to light after hours of downloading.
+    releases, notes = _core.check_options(options)
+    if limit is not None and not (isinstance(limit, int) and limit >= 1):
+        raise UsageError(f"limit must be a whole number from 1 up, not {limit!r}")
+    if not (isinstance(connections, int) and 1 <= connections <= MAX_CONNECTIONS):
+        raise UsageError(f"connections must be a whole number from 1 to {MAX_CONNECTIONS}, not {connections!r}")
+    job = Crawl(
+        targets=Targets.parse(name_list("targets", targets)),
+        root=default_root() if mirror is None else Path(mirror),
+        options=options,
+        include=name_list("include", include),
+        limit=limit,
+        connections=connections,
+        token=token,
+        notify=notify or (lambda _: None),
+        progress=fetch_progress,
+    )
+    with job.mirrored() as folders:
+        if folders:
+            return engine.run(folders, options, progress)
+    if options.shard is None:
+        cause = "the filters leave no repo" if job.include or options.exclude else "there is no repo to be seen"
+        raise NoTokenizerError(f"no tokenizer found: {cause}")
+    tables = {name: ArrowTable(table) for name, table in _core.empty_tables().items()}
+    if not options.added_tokens:
+        del tables["added_tokens"]
+    return ScanResult(tables, About(tuple(releases), options.configs_only, tuple(notes), 0, options.shard))

@@ -1,0 +1,122 @@
+"""Brings a mirror up to date with the chosen repos."""
+
+from __future__ import annotations
+
+import errno
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from scanner import _core
+from scanner.engine import Progress
+from scanner.errors import HubError, MirrorError
+from scanner.hub import session
+from scanner.hub.client import Client
+from scanner.hub.failures import RepoError
+from scanner.hub.fetcher import Fetcher, Plan
+from scanner.hub.index import read_index
+from scanner.hub.mirror import Mirror, locked
+from scanner.hub.pacing import Pacer
+from scanner.hub.targets import Selection, Targets, select
+from scanner.hub.transport import Transport
+from scanner.hub.workers import map_unordered
+from scanner.options import ScanOptions
+
+# The faults that come from one repo's file names. Any other would strike the next repo too.
+NAME_FAULTS = (errno.ENAMETOOLONG, errno.EISDIR, errno.ENOTDIR, errno.EEXIST, errno.EILSEQ, errno.EINVAL)
+
+
+@dataclass(frozen=True)
+class Crawl:
+    targets: Targets
+    root: Path
+    options: ScanOptions
+    include: tuple[str, ...]
+    limit: int | None
+    connections: int
+    token: str | None
+    notify: Callable[[str], object]
+    progress: Progress | None
+
+    @contextmanager
+    def mirrored(self) -> Iterator[list[Path]]:
+        """Update the mirror and yield the folders of the chosen repos. No other crawl changes them meanwhile."""
+        if session.is_offline():
+            raise HubError(f"HF_HUB_OFFLINE is set. To check the last crawl's copy, run: scanner scan {self.root}")
+        names = _core.RepoFilter(self.include, self.options)
+        pacer = Pacer(self.notify)
+        client = Client(Transport(session.endpoint(), self.token or session.stored_token(), pacer))
+        try:
+            # The listing comes under the lock, or a crawl that had waited would undo a newer one's work.
+            with locked(self.root, self.notify):
+                yield self._update(client, Mirror(self.root), names)
+        except OSError as error:
+            raise MirrorError(f"cannot update the mirror {self.root}: {error.strerror or error}") from error
+        finally:
+            pacer.stop()
+
+    def _update(self, client: Client, mirror: Mirror, names: _core.RepoFilter) -> list[Path]:
+        selection = select(client, self.targets, names.matches, self.limit, self.connections)
+        visits = [visit for visit in selection.visits if names.in_shard(visit.repo.id)]
+        fetcher = Fetcher(client, mirror, self.options.configs_only)
+        outcomes: Counter[str] = Counter()
+        folders = []
+        for plan in map_unordered(fetcher.plan, visits, self.connections):
+            outcomes[_apply(mirror, plan)] += 1
+            folders.append(plan.folder)
+            if self.progress:
+                self.progress(len(folders), len(visits))
+        if not (self.include or self.options.exclude or self.limit):
+            outcomes["removed"] = _drop_removed(mirror, selection, names, client.transport.login)
+        mirror.store.sweep()
+        self.notify(_summary(len(visits), outcomes, fetcher.download_sizes))
+        return sorted(folders)
+
+
+def _apply(mirror: Mirror, plan: Plan) -> str:
+    """Returns the outcome, as the summary counts it."""
+    index = replace(plan.index, written=plan.previous.written if plan.previous else {})
+    if plan.blobs is None or not (plan.blobs or index.written):
+        if index != plan.previous:
+            mirror.write_index(plan.folder, index)
+    else:
+        try:
+            mirror.update(plan.folder, index, plan.blobs)
+        except (RepoError, OSError) as failure:
+            if isinstance(failure, OSError) and failure.errno not in NAME_FAULTS:
+                raise
+            reason = f"a file cannot be written: {failure.strerror}" if isinstance(failure, OSError) else str(failure)
+            index = replace(read_index(plan.folder) or index, status="incomplete", reason=reason)
+            mirror.write_index(plan.folder, index)
+    if index.status == "complete":
+        return "reused" if plan.blobs is None else "fetched"
+    return "skipped" if index.status == "skipped" else "failed"
+
+
+def _drop_removed(mirror: Mirror, selection: Selection, names: _core.RepoFilter, login: str | None) -> int:
+    listed = {visit.repo.id.lower() for visit in selection.visits}
+    removed = 0
+    for account in selection.accounts:
+        for repo in mirror.main_branches(account):
+            if repo.lower() in listed or not names.in_shard(repo):
+                continue
+            folder = mirror.folder(repo, None)
+            index = read_index(folder)
+            # A private repo is absent from the listings of other logins. A copy that the user made has another name.
+            if index and index.repo == repo and (not index.private or index.login == login):
+                mirror.remove(folder, index)
+                removed += 1
+    return removed
+
+
+def _summary(total: int, outcomes: Counter[str], sizes: list[int]) -> str:
+    counts = ", ".join(f"{outcomes[name]:,} {name}" for name in ("fetched", "reused", "skipped", "failed"))
+    removed = f" Removed {_counted(outcomes['removed'], 'repo')}, gone from the Hub." if outcomes["removed"] else ""
+    downloads = f"Downloaded {_counted(len(sizes), 'file')} ({sum(sizes) / 1e6:,.1f} MB)."
+    return f"Crawled {_counted(total, 'repo')}: {counts}. {downloads}{removed}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

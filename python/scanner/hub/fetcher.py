@@ -1,0 +1,201 @@
+"""Decides what one repo's folder should hold, and gets that content into the store on the fewest requests."""
+
+from __future__ import annotations
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from scanner import _core
+from scanner.hub.client import Client, RemoteFile, RemoteRepo, announced_blob, file_route
+from scanner.hub.failures import RefusedError, RepoError, TransientError
+from scanner.hub.index import Index, Status, read_index
+from scanner.hub.mirror import Mirror, is_intact
+from scanner.hub.names import REPO, stays_inside
+from scanner.hub.session import Response
+from scanner.hub.targets import Visit
+
+NO_TOKENIZER = "the repo has no tokenizer"
+GATED = "the repo is gated, and the crawl has no access"
+DISABLED = "the repo is disabled"
+GONE = "the repo was removed or made private during the crawl"
+
+# Access can be granted at any time, but asking costs a request per gated repo. Naming the repo asks at once.
+REFUSAL_LIFETIME = 12 * 3600
+# Content that failed for this many repos is not tried for the rest, which would each wait their turn to fail.
+REPOS_PER_BLOB = 3
+
+
+@dataclass(frozen=True)
+class Plan:
+    folder: Path
+    previous: Index | None
+    index: Index
+    blobs: dict[str, str] | None  # By path. None leaves the folder's files as they are.
+
+
+class Fetcher:
+    """Runs on the worker threads. It writes to the store, and never to a repo's folder."""
+
+    def __init__(self, client: Client, mirror: Mirror, configs_only: bool) -> None:
+        self._client, self._mirror, self._configs_only = client, mirror, configs_only
+        self._transport, self._store = client.transport, mirror.store
+        self._failures: Counter[str] = Counter()
+        self.download_sizes: list[int] = []
+
+    def plan(self, visit: Visit) -> Plan:
+        repo = visit.repo
+        folder = self._mirror.folder(repo.id, repo.revision)
+        previous = read_index(folder)
+        try:
+            if visit.failure:
+                raise visit.failure
+            if not REPO.fullmatch(repo.id):
+                raise RepoError("the Hub lists it under a name that is not a valid repo name")
+            if plan := self._without_requests(visit, folder, previous):
+                return plan
+            return self._with_requests(repo, folder, previous)
+        except RepoError as failure:
+            if isinstance(failure, RefusedError) and failure.gated:
+                refusal = replace(self._index(repo, "skipped", GATED), gated=True, refused_at=time.time())
+                return Plan(folder, previous, replace(refusal, login=self._transport.login), {})
+            if isinstance(failure, RefusedError) and (failure.disabled or failure.code == "RepoNotFound"):
+                return Plan(folder, previous, self._index(repo, "skipped", DISABLED if failure.disabled else GONE), {})
+            return Plan(folder, previous, self._index(repo, "incomplete", str(failure)), None)
+
+    def _without_requests(self, visit: Visit, folder: Path, previous: Index | None) -> Plan | None:
+        repo = visit.repo
+        if repo.disabled:
+            return Plan(folder, previous, self._index(repo, "skipped", DISABLED), {})
+        same_commit = previous if previous and repo.commit and previous.commit == repo.commit else None
+        if same_commit and self._is_current(folder, same_commit):
+            current = self._index(repo, same_commit.status, same_commit.reason)
+            current = replace(current, configs_only=same_commit.configs_only, listing=same_commit.listing)
+            return Plan(folder, previous, current, None)
+        if repo.files is not None and self._wanted(list(repo.files)) is None:
+            return Plan(folder, previous, self._listed(repo, list(repo.files)), {})
+        if repo.gated and not self._transport.login:
+            return Plan(folder, previous, self._index(repo, "skipped", GATED), {})
+        if repo.gated and not visit.named and same_commit and self._was_refused(same_commit):
+            refusal = replace(self._index(repo, "skipped", GATED), refused_at=same_commit.refused_at)
+            return Plan(folder, previous, replace(refusal, login=same_commit.login), {})
+        return None
+
+    def _with_requests(self, listed: RemoteRepo, folder: Path, previous: Index | None) -> Plan:
+        # Without this, a gated repo whose content the store has from other repos would pass for accessible.
+        probed = bool(listed.gated) and self._check_access(listed)
+        # The listing can lag, so the commit comes from the same answer as the blob ids.
+        repo = listed if listed.described else replace(self._client.describe(listed.id, None), id=listed.id)
+        if repo.commit is None:
+            if repo.files:
+                raise RepoError("the Hub names no commit for it")
+            return Plan(folder, previous, self._listed(repo, []), {})
+        files = repo.files if repo.files is not None else self._client.list_files(repo.id, repo.commit)
+        if repo.gated and not probed:
+            self._check_access(replace(repo, files=files))
+        blobs = {}
+        for path, limit in self._wanted(list(files)) or ():
+            written = previous.written.get(path) if previous else None
+            if written and written.blob == files[path].blob and is_intact(folder, path, written):
+                blobs[path] = written.blob
+                continue
+            try:
+                if not stays_inside(path):
+                    raise RepoError("its name could lead out of the mirror")
+                blobs[path] = self._obtain(file_route(repo.id, repo.commit, path), files[path], limit)
+            except RepoError as failure:
+                if isinstance(failure, RefusedError) and (failure.gated or failure.disabled):
+                    raise
+                raise RepoError(f"{path} could not be downloaded: {failure}") from None
+        # Listed counts are kept, so that a second crawl, which sees only the listing, gives the same row.
+        if listed.downloads is not None:
+            repo = replace(repo, downloads=listed.downloads)
+        return Plan(folder, previous, self._listed(repo, list(files)), blobs)
+
+    def _check_access(self, repo: RemoteRepo) -> bool:
+        """Whether a check could be made. A refusal raises."""
+        # Some files of a gated repo, such as its README, are open to all.
+        wanted = _core.files_to_fetch(list(filter(stays_inside, repo.files or ())), False)
+        if not wanted or repo.commit is None:
+            return False
+        self._client.check_access(repo.id, repo.commit, wanted[0][0])
+        return True
+
+    def _obtain(self, route: str, file: RemoteFile, limit: int) -> str:
+        if file.size is not None and file.size > limit:
+            raise RepoError(f"it has {file.size:,} bytes, over the limit of {limit:,}")
+        if file.blob is None:
+            return self._download_unnamed(route, file.size, limit)
+        with self._store.claim(file.blob):
+            if self._store.has(file.blob):
+                return file.blob
+            if self._failures[file.blob] >= REPOS_PER_BLOB:
+                raise RepoError("the same content failed for several other repos")
+            try:
+                return self._transport.send(route, lambda answer: self._save(answer, file.blob, file.size, limit))
+            except TransientError:
+                self._failures[file.blob] += 1
+                raise
+
+    def _download_unnamed(self, route: str, size: int | None, limit: int) -> str:
+        """For a server that lists no blob ids. Its headers may still name the content before the body is sent."""
+        blob = None
+        with ExitStack() as claims:
+
+            def if_stored(answer: Response) -> str | None:
+                nonlocal blob
+                if blob is None and (blob := announced_blob(answer)):
+                    claims.enter_context(self._store.claim(blob))
+                return blob if blob and self._store.has(blob) else None
+
+            return self._transport.send(route, lambda answer: self._save(answer, blob, size, limit), shortcut=if_stored)
+
+    def _save(self, answer: Response, blob: str | None, size: int | None, limit: int) -> str:
+        def until_stopped() -> Iterator[bytes]:
+            for chunk in answer.body:
+                self._transport.pacer.check()
+                yield chunk
+
+        stored = self._store.add(until_stopped(), blob, size, limit)
+        self.download_sizes.append(self._store.path(stored).stat().st_size)
+        return stored
+
+    def _is_current(self, folder: Path, index: Index) -> bool:
+        """The files to fetch are worked out again, because a later version of scanner may read more of them."""
+        wanted = self._wanted(index.listing)
+        if wanted is None:
+            return index.reason == NO_TOKENIZER
+        if index.status != "complete" or (index.configs_only and not self._configs_only):
+            return False
+        paths = {path for path, _ in wanted} | index.written.keys()
+        return all(path in index.written and is_intact(folder, path, index.written[path]) for path in paths)
+
+    def _was_refused(self, index: Index) -> bool:
+        age = time.time() - (index.refused_at or 0)
+        return index.login == self._transport.login and 0 <= age < REFUSAL_LIFETIME
+
+    def _wanted(self, listing: list[str]) -> list[tuple[str, int]] | None:
+        return _core.files_to_fetch(listing, self._configs_only)
+
+    def _listed(self, repo: RemoteRepo, listing: list[str]) -> Index:
+        listing = sorted(filter(stays_inside, listing))
+        if self._wanted(listing) is None:
+            return replace(self._index(repo, "skipped", NO_TOKENIZER), listing=listing)
+        return replace(self._index(repo, "complete"), listing=listing, configs_only=self._configs_only)
+
+    def _index(self, repo: RemoteRepo, status: Status, reason: str | None = None) -> Index:
+        return Index(
+            repo=repo.id,
+            status=status,
+            reason=reason,
+            revision=repo.revision,
+            commit=repo.commit,
+            downloads=repo.downloads,
+            gated=repo.gated,
+            private=repo.private,
+            last_modified=repo.last_modified,
+            login=self._transport.login if repo.private else None,
+        )

@@ -1,0 +1,57 @@
+"""The index file in each repo folder of a mirror. `rust/core/src/source/mirror.rs` reads it for a scan."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from scanner.errors import MirrorError
+from scanner.hub.names import INDEX_FILE, stays_inside
+
+VERSION = 1
+
+Status = Literal["complete", "skipped", "incomplete"]
+
+
+class WrittenFile(NamedTuple):
+    """A file that a crawl put in the folder. The size and time show, without reading it, that it is untouched."""
+
+    blob: str
+    size: int = -1
+    mtime_ns: int = -1
+
+
+@dataclass(frozen=True)
+class Index:
+    repo: str
+    status: Status
+    reason: str | None = None
+    revision: str | None = None  # As the user asked for it. None for the main branch.
+    commit: str | None = None
+    downloads: int | None = None
+    gated: bool | None = None
+    private: bool = False
+    last_modified: int | None = None  # Microseconds since 1970, UTC.
+    configs_only: bool = False
+    listing: list[str] = field(default_factory=list)  # Every file of the commit, fetched or not.
+    written: dict[str, WrittenFile] = field(default_factory=dict)
+    login: str | None = None  # Who saw this private repo, or was refused this gated one.
+    refused_at: float | None = None  # Seconds since 1970.
+
+    def encode(self) -> bytes:
+        return json.dumps({"version": VERSION, **vars(self)}, separators=(",", ":")).encode()
+
+
+def read_index(folder: Path) -> Index | None:
+    """The folder's index. A damaged one counts as none, so that the crawl writes it again."""
+    file = folder / INDEX_FILE
+    try:
+        fields = json.loads(file.read_bytes())
+        if fields.pop("version") > VERSION:
+            raise MirrorError(f"{file} was written by a newer scanner: upgrade, or choose another mirror")
+        written = {path: WrittenFile(*entry) for path, entry in fields.pop("written").items() if stays_inside(path)}
+        return Index(**fields, written=written)
+    except (FileNotFoundError, NotADirectoryError, ValueError, TypeError, KeyError, AttributeError):
+        return None

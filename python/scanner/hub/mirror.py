@@ -1,0 +1,127 @@
+"""The folders of a mirror. Every write is one rename, in an order that a kill cannot turn into a wrong result."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import quote
+
+from filelock import FileLock, Timeout
+
+from scanner.hub.failures import RepoError
+from scanner.hub.index import Index, WrittenFile, read_index
+from scanner.hub.names import ACCOUNT, INDEX_FILE, REPO
+from scanner.hub.store import Store, holds
+
+STATE_FOLDER = ".scanner"
+
+
+def default_root() -> Path:
+    if chosen := os.environ.get("XDG_CACHE_HOME"):
+        cache = Path(chosen)
+    elif sys.platform == "win32":
+        cache = Path(os.environ.get("LOCALAPPDATA") or Path.home())
+    elif sys.platform == "darwin":
+        cache = Path.home() / "Library" / "Caches"
+    else:
+        cache = Path.home() / ".cache"
+    return cache / "scanner" / "mirror"
+
+
+@contextmanager
+def locked(root: Path, notify: Callable[[str], object]) -> Iterator[None]:
+    """Keep other crawls out. The system releases the lock when its holder dies."""
+    (root / STATE_FOLDER).mkdir(parents=True, exist_ok=True)
+    lock = FileLock(root / STATE_FOLDER / "lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        notify(f"Another crawl is using {root}: waiting for it to finish.")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def is_intact(folder: Path, path: str, written: WrittenFile) -> bool:
+    try:
+        status = (folder / path).stat()
+    except OSError:
+        return False
+    # A copied or restored mirror has other times.
+    return (status.st_size, status.st_mtime_ns) == written[1:] or holds(folder / path, written.blob)
+
+
+class Mirror:
+    """To be used under `locked`. Only the crawl's main thread writes."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.store = Store(root / STATE_FOLDER)
+
+    def folder(self, repo: str, revision: str | None) -> Path:
+        if not REPO.fullmatch(repo):
+            return self.root / "invalid-names" / hashlib.sha256(ascii(repo).encode()).hexdigest()[:16]
+        return self.root / (f"{repo}@{quote(revision, safe='')}" if revision else repo)
+
+    def main_branches(self, account: str) -> Iterator[str]:
+        """The repos of an account that have a folder here."""
+        if ACCOUNT.fullmatch(account) and (self.root / account).is_dir():
+            names = (f"{account}/{folder.name}" for folder in (self.root / account).iterdir())
+            yield from filter(REPO.fullmatch, names)
+
+    def write_index(self, folder: Path, index: Index) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        with self.store.temporary() as staged:
+            staged.write_bytes(index.encode())
+            staged.replace(folder / INDEX_FILE)
+
+    def update(self, folder: Path, index: Index, blobs: Mapping[str, str]) -> None:
+        """Make the folder hold exactly these blobs, by path, besides the user's own files. Then write `index`."""
+        previous = read_index(folder)
+        ours = previous.written if previous else {}
+        blobs = {path: blob for path, blob in blobs.items() if path in ours or self._may_write(folder / path, blob)}
+        if ours or blobs:
+            # Until the last rename, the index says that the folder is not to be trusted and names all that is ours.
+            pending = {path: WrittenFile(blob) for path, blob in blobs.items()} | ours
+            interrupted = replace(index, status="incomplete", reason="a crawl was interrupted here", written=pending)
+            self.write_index(folder, interrupted)
+        _delete(folder, ours.keys() - blobs.keys())
+        written = {}
+        for path, blob in blobs.items():
+            file = folder / path
+            if not (path in ours and ours[path].blob == blob and is_intact(folder, path, ours[path])):
+                file.parent.mkdir(parents=True, exist_ok=True)
+                self.store.link(blob, file)
+            status = file.stat()
+            written[path] = WrittenFile(blob, status.st_size, status.st_mtime_ns)
+        self.write_index(folder, replace(index, written=written))
+
+    def remove(self, folder: Path, index: Index) -> None:
+        self.update(folder, replace(index, status="incomplete", reason="a crawl was interrupted here"), {})
+        (folder / INDEX_FILE).unlink()
+        with suppress(OSError):
+            folder.rmdir()
+
+    def _may_write(self, file: Path, blob: str) -> bool:
+        """A file that the index does not name is the user's. It can stay only if it is what the Hub has."""
+        if not file.is_file() and not file.is_symlink():
+            return True
+        if not holds(file, blob):
+            raise RepoError(f"{file} differs from the Hub's and no crawl wrote it: move it away")
+        return file.samefile(self.store.path(blob))
+
+
+def _delete(folder: Path, paths: Iterable[str]) -> None:
+    for path in paths:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            (folder / path).unlink()
+        for parent in Path(path).parents[:-1]:
+            with suppress(OSError):
+                (folder / parent).rmdir()

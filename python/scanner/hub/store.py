@@ -1,0 +1,124 @@
+"""The mirror's content, one read-only file per distinct content, named by its hashes.
+
+Repo folders hold hard links to these files. A content that the Hub keeps in git for one repo and in LFS for another
+has two ids, which are two names of one file here.
+"""
+
+from __future__ import annotations
+
+import errno
+import hashlib
+import os
+import shutil
+import threading
+import uuid
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from scanner.hub.failures import RepoError, TransientError
+
+# Windows can neither replace nor delete a read-only file.
+BLOB_MODE = 0o666 if os.name == "nt" else 0o444
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+def blob_of(file: Path, like: str = "sha256-") -> str:
+    """The id of a file's content, of the same kind as the id `like`."""
+    kind, _, digest = like.partition("-")
+    with file.open("rb") as content:
+        header = b"blob %d\0" % os.fstat(content.fileno()).st_size if kind == "git" else b""
+        algorithm = "sha1" if len(digest) == 40 else "sha256"
+        return f"{kind}-{hashlib.file_digest(content, lambda: hashlib.new(algorithm, header)).hexdigest()}"
+
+
+def holds(file: Path, blob: str) -> bool:
+    return file.is_file() and blob_of(file, blob) == blob
+
+
+class Store:
+    """Safe for the threads of one crawl. The mirror's lock keeps other crawls out."""
+
+    def __init__(self, folder: Path) -> None:
+        self._blobs, self._partial = folder / "blobs", folder / "partial"
+        shutil.rmtree(self._partial, ignore_errors=True)
+        self._blobs.mkdir(parents=True, exist_ok=True)
+        self._partial.mkdir(exist_ok=True)
+        self._verified: set[str] = set()
+        self._locks: dict[str, threading.Lock] = {}
+        self._naming = threading.Lock()
+
+    def path(self, blob: str) -> Path:
+        return self._blobs / blob
+
+    def claim(self, blob: str) -> threading.Lock:
+        """Held while a blob is fetched, so that other repos with that content wait for it."""
+        return self._locks.setdefault(blob, threading.Lock())
+
+    def has(self, blob: str) -> bool:
+        """Content from an earlier crawl is hashed once before reuse: an edit in a repo's folder changes it too."""
+        if blob not in self._verified and holds(self.path(blob), blob):
+            self._verified.add(blob)
+        return blob in self._verified
+
+    def add(self, chunks: Iterable[bytes], blob: str | None, size: int | None, limit: int) -> str:
+        """Store a download, checked against the id and size that are known for it, and return its id."""
+        with self.temporary() as download:
+            received = 0
+            with open(download, "xb", opener=lambda path, flags: os.open(path, flags, BLOB_MODE)) as file:
+                for chunk in chunks:
+                    received += file.write(chunk)
+                    if received > limit:
+                        raise RepoError(f"it is over the limit of {limit:,} bytes")
+                    if size is not None and received > size:
+                        break
+            if size not in (None, received):
+                raise TransientError(f"its size is not the {size:,} bytes that the Hub lists")
+            if blob and blob_of(download, blob) != blob:
+                raise TransientError("its content does not match the hash that the Hub lists")
+            plain = blob if blob and blob.startswith("sha256-") else blob_of(download)
+            with self._naming:
+                if not self.has(plain):
+                    download.replace(self.path(plain))
+                    self._verified.add(plain)
+                if blob and blob != plain:
+                    self.link(plain, self.path(blob))
+                    self._verified.add(blob)
+            return blob or plain
+
+    def link(self, blob: str, destination: Path) -> None:
+        """Put a blob at `destination` in one step, in place of what is there."""
+        with self.temporary() as staged:
+            try:
+                staged.hardlink_to(self.path(blob))
+            except OSError as error:
+                if error.errno in DISK_FULL:
+                    raise
+                # The file system has no hard links, or this file has as many as it allows.
+                shutil.copyfile(self.path(blob), staged)
+            staged.replace(destination)
+
+    @contextmanager
+    def temporary(self) -> Iterator[Path]:
+        """An unused path on the mirror's file system. What a killed crawl leaves there, the next one clears."""
+        path = self._partial / uuid.uuid4().hex
+        try:
+            yield path
+        finally:
+            path.unlink(missing_ok=True)
+
+    def sweep(self) -> None:
+        """Delete content that no repo links to, unless this crawl fetched it for a repo that it could not finish."""
+        names: defaultdict[int, list[Path]] = defaultdict(list)
+        links = {}
+        for path in self._blobs.iterdir():
+            if path.name.startswith(("git-", "sha256-")):
+                status = path.stat()
+                names[status.st_ino].append(path)
+                links[status.st_ino] = status.st_nlink
+        for inode, paths in names.items():
+            if links[inode] == len(paths) and not any(path.name in self._verified for path in paths):
+                for path in paths:
+                    with suppress(FileNotFoundError):
+                        path.unlink()

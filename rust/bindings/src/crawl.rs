@@ -1,0 +1,37 @@
+//! What a crawl must decide exactly as a scan does: which repositories and which files.
+
+use pyo3::prelude::*;
+use scanner_core::settings::{NamePatterns, Settings};
+use scanner_core::source;
+
+use crate::options::{settings, usage_error};
+
+#[pyclass(frozen, module = "scanner._core")]
+pub struct RepoFilter {
+    include: Option<NamePatterns>,
+    settings: Settings,
+}
+
+#[pymethods]
+impl RepoFilter {
+    #[new]
+    fn new(include: Vec<String>, options: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let include = Some(include).filter(|patterns| !patterns.is_empty());
+        let include = include.map(|patterns| NamePatterns::new(&patterns)).transpose().map_err(usage_error)?;
+        Ok(Self { include, settings: settings(options)? })
+    }
+
+    fn matches(&self, repo: &str) -> bool {
+        self.include.as_ref().is_none_or(|include| include.matches(repo)) && !self.settings.excludes(repo)
+    }
+
+    fn in_shard(&self, repo: &str) -> bool {
+        self.settings.is_in_shard(repo)
+    }
+}
+
+#[pyfunction]
+#[expect(clippy::needless_pass_by_value, reason = "PyO3 extracts lists as owned vectors")]
+pub fn files_to_fetch(listing: Vec<String>, configs_only: bool) -> Option<Vec<(String, u64)>> {
+    source::files_to_fetch(&listing, configs_only)
+}

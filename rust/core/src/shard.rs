@@ -1,0 +1,68 @@
+//! Splits a scan into parts, and tells whether the inputs of a part have changed.
+
+use std::fmt::Write;
+use std::fs;
+use std::sync::atomic::AtomicBool;
+
+use rayon::prelude::*;
+
+use crate::engine;
+use crate::files::Kind;
+use crate::settings::{Settings, UsageError};
+use crate::source::{self, Candidate, Content, Input};
+
+#[derive(Debug)]
+pub struct Survey {
+    pub tokenizers: usize,
+    /// Of the tokenizers' names, folder listings and Hub facts, and the sizes and times of the files that are read.
+    pub digest: String,
+}
+
+/// The part that holds `key`, counted from 1. It is the same on any machine and version.
+pub fn part_of(key: &str, count: u64) -> u64 {
+    let mut head = [0; 8];
+    blake3::Hasher::new().update(key.as_bytes()).finalize_xof().fill(&mut head);
+    u64::from_le_bytes(head) % count.max(1) + 1
+}
+
+/// A repository stays in one part, so that a crawl's shards are those of a scan of its mirror.
+pub fn key(candidate: &Candidate) -> &str {
+    candidate.origin.repo.as_ref().unwrap_or(&candidate.name)
+}
+
+/// Walks the inputs once and reads no tokenizer file. `context` is whatever else the result depends on.
+pub fn survey(inputs: &[Input], settings: &Settings, count: u32, context: &str) -> Result<Vec<Survey>, UsageError> {
+    let stamps: Vec<_> = engine::pool(settings.threads)?.install(|| {
+        let candidates = source::discover(inputs, &AtomicBool::new(false))?;
+        let kept = candidates.par_iter().filter(|candidate| !settings.excludes(&candidate.name));
+        Ok(kept.map(|candidate| (part_of(key(candidate), count.into()), stamp(candidate))).collect())
+    })?;
+    let mut start = blake3::Hasher::new();
+    start.update(context.as_bytes());
+    let mut parts: Vec<_> = (0..count.max(1)).map(|_| (0, start.clone())).collect();
+    for (part, stamp) in stamps {
+        let (tokenizers, hasher) = &mut parts[usize::try_from(part - 1).expect("a part is below a u32 count")];
+        *tokenizers += 1;
+        hasher.update(stamp.as_bytes());
+    }
+    Ok(parts
+        .iter()
+        .map(|(tokenizers, hasher)| Survey { tokenizers: *tokenizers, digest: hasher.finalize().to_string() })
+        .collect())
+}
+
+fn stamp(candidate: &Candidate) -> blake3::Hash {
+    let files = match (&candidate.content, &candidate.path) {
+        (Content::Folder(entries), Some(folder)) => {
+            let read = entries.iter().filter(|entry| Kind::of(&entry.name).is_some());
+            read.map(|entry| folder.join(&entry.name)).collect()
+        }
+        (Content::Config(file), _) => vec![file.clone()],
+        _ => Vec::new(),
+    };
+    let mut text = format!("{candidate:?}");
+    for file in files {
+        let _ = write!(text, "{:?}", fs::metadata(file).map(|file| (file.len(), file.modified().ok())).ok());
+    }
+    blake3::hash(text.as_bytes())
+}

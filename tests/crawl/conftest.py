@@ -1,0 +1,3 @@
+from support.crawling import site
+
+__all__ = ["site"]
