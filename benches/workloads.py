@@ -1,0 +1,106 @@
+"""Builds the benchmark workloads, each a folder of `org/repo/` tokenizers.
+
+    python benches/workloads.py DIR [NAME...] [--seeds FOLDER]
+
+DIR/NAME.txt is written last and says where the files came from. A workload that has one is not built again.
+"""
+
+from __future__ import annotations
+
+import argparse
+import random
+import shutil
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+import seeds
+from seeds import Files
+
+CONFIG = "tokenizer_config.json"
+COUNTS = {"configs": 20_000, "mirror": 600, "distinct": 300, "modern": 30, "many-configs": 200_000}
+SMALL_COUNTS = {"configs": 40, "mirror": 8, "distinct": 4, "modern": 3, "many-configs": 400}
+GENERATED, REAL = "generated", "copies of real tokenizers"
+
+
+def build(root: Path, name: str, real: Path | None, small: bool) -> None:
+    marker, folder = root / f"{name}.txt", root / name
+    if marker.exists():
+        return
+    if folder.exists():
+        raise SystemExit(f"{folder} exists without {marker.name}: delete the folder, or describe it in that file")
+    draft = root / f"{name}.partial"
+    shutil.rmtree(draft, ignore_errors=True)
+    count = (SMALL_COUNTS if small else COUNTS)[name]
+    origin = REAL if real and name != "modern" else GENERATED
+    if name == "many-configs":
+        build(root, "configs", real, small)
+        origin, chosen = (root / "configs.txt").read_text(), _repeated(root / "configs", count)
+    elif name == "modern":
+        originals = list(seeds.modern(3 if small else 6, shrink=100 if small else 1))
+        chosen = (originals[n % len(originals)] for n in range(count))
+    else:
+        chosen = iter(random.Random(0).choices(_originals(name == "configs", real, small), k=count))
+    for n, files in enumerate(chosen):
+        _write(draft / "acme" / f"run-{n:06}", files, name, n)
+    draft.rename(folder)
+    marker.write_text(origin)
+
+
+def _write(repo: Path, files: Files, workload: str, n: int) -> None:
+    """Every config differs from every other, as those of fine-tunes do. All files are copies, never links."""
+    repo.mkdir(parents=True)
+    for name, content in files.items():
+        if name == CONFIG:
+            content = content.replace(
+                b"{", b'{\n  "%s": %d,' % (b"sweep_id" if workload == "many-configs" else b"run_id", n), 1
+            )
+        elif workload in ("distinct", "modern") and name in ("tokenizer.json", "vocab.json"):
+            content += b" " * (n + 1)
+        (repo / name).write_bytes(content)
+
+
+def _repeated(configs: Path, count: int) -> Iterator[Files]:
+    files = sorted(configs.glob(f"*/*/{CONFIG}"))
+    return ({CONFIG: files[n % len(files)].read_bytes()} for n in range(count))
+
+
+@cache
+def _originals(configs_only: bool, real: Path | None, small: bool) -> list[Files]:
+    if real is None:
+        whole = seeds.classic(7 if small else 70, shrink=20 if small else 1)
+        return list(seeds.configs(20 if small else 300) if configs_only else whole)
+    import scanner
+
+    result = scanner.scan(real)
+    failing = {row["name"] for row in result.rows("verdicts") if row["verdict"] != "loads"}
+    originals = []
+    for row in result.rows("tokenizers"):
+        folder = Path(row["path"])
+        if not (folder / CONFIG).is_file():
+            continue
+        if configs_only:
+            originals.append({CONFIG: (folder / CONFIG).read_bytes()})
+        elif row["name"] not in failing and (folder / "tokenizer.json").is_file():
+            files = (file for file in folder.iterdir() if file.suffix in (".json", ".txt", ".model", ".jinja"))
+            originals.append({file.name: file.read_bytes() for file in files if not file.name.startswith(".")})
+    if not originals:
+        raise SystemExit(f"{real} has no tokenizer to copy")
+    return originals
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("root", metavar="DIR", type=Path)
+    parser.add_argument("names", metavar="NAME", nargs="*", help=f"any of {', '.join(COUNTS)}; the default is all")
+    parser.add_argument("--seeds", type=Path, help="copy the real tokenizers in this folder, not generated ones")
+    parser.add_argument("--small", action="store_true", help="a few small files, to test the harness")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - COUNTS.keys():
+        parser.error(f"there is no workload {unknown.pop()}")
+    for name in arguments.names or COUNTS:
+        build(arguments.root, name, arguments.seeds, arguments.small)
+
+
+if __name__ == "__main__":
+    main()
