@@ -89,7 +89,7 @@ class TestRealReleases:
         own = next(pair for pair in rows["drifts", "5.27.1"]["drift"] if pair["release"]["text"] == "the cat")
         assert own["reference"]["tokens"] == ["<s>", "▁the", "▁cat"]
         assert own["release"]["tokens"] == ["▁the", "▁cat"]
-        assert (rows["random", "5.27.1"]["random_ids"], rows["random", "5.27.1"]["drift"]) == (True, [])
+        assert (rows["random", "5.27.1"]["random_ids"], rows["random", "5.27.1"]["drift"]) == (True, None)
 
 
 def test_a_wrong_verdict_is_shown(cli, tmp_path, stand_in):

@@ -44,7 +44,10 @@ def disagreements(root, real, releases=None):
     releases = releases or real.releases
     lines = []
     for target in run.plan([str(root)], releases, ()).targets:
-        seen = {release: real.observe(release, target.folder, name=target.name) for release in releases}
+        seen = {
+            release: real.observe(release, target.folder, name=target.name, texts=target.texts())
+            for release in releases
+        }
         for check in compare.check(target.folder, seen, target.said):
             error = check.seen.get("error", "")
             lines += [f"{target.name} on {check.release}: {problem} {error}" for problem in check.disagreements]

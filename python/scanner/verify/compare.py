@@ -40,9 +40,7 @@ def verdict(seen: Observation, folder: Path, said: str | None) -> str:
 
 
 def changed_texts(reference: Observation, seen: Observation) -> list[int]:
-    """The indexes of the texts that two loaded tokenizers encode differently. Random ids show nothing."""
-    if reference.get("random") or seen.get("random"):
-        return []
+    """The indexes of the texts that two loaded tokenizers encode differently."""
     pairs = zip(encodings(reference), encodings(seen), strict=True)
     return [index for index, (before, after) in enumerate(pairs) if before != after]
 
@@ -55,15 +53,11 @@ class Check:
     seen: Observation
     verdict: str
     said: Row | None  # the scan's row, if the release is modelled
-    drift: list[int] | None  # the changed texts, if this release and the reference both work
+    drift: list[int] | None  # the changed texts, if this release and the reference both work and are not random
 
     @property
     def disagreements(self) -> list[str]:
-        """Where the scan is contradicted.
-
-        `unknown`, on either side, contradicts nothing. Nor do equal ids contradict `differs`: the scan may know of a
-        text that was not tried.
-        """
+        """Where the scan is contradicted. `unknown`, on either side, contradicts nothing."""
         said, seen = self.said, self.seen
         if said is None or "unknown" in (said["verdict"], self.verdict):
             return []
@@ -78,6 +72,9 @@ class Check:
                     problems.append(f"the scan said {role} id {said[f'{role}_id']}, but it is {real_id}")
         if said["tokens"] == "same" and self.drift:
             problems.append("the scan said the ids are the same, but they differ")
+        text = said["differs_on"]
+        if self.drift is not None and text in seen["texts"] and seen["texts"].index(text) not in self.drift:
+            problems.append(f"the scan said the ids differ for {text!r}, but they are the same")
         return problems
 
 
@@ -88,6 +85,7 @@ def check(folder: Path, seen: Mapping[str, Observation], said: Mapping[str, Row]
         row = said.get(release)
         actual = verdict(observation, folder, row["verdict"] if row else None)
         comparable = bool(checks) and checks[0].verdict == actual == "loads"
+        comparable = comparable and not (checks[0].seen.get("random") or observation.get("random"))
         drift = changed_texts(checks[0].seen, observation) if comparable else None
         checks.append(Check(release, observation, actual, row, drift))
     return checks

@@ -75,8 +75,7 @@ def _ids(check: Check) -> str | None:
     tried = len(check.seen["texts"])
     if check.drift:
         return f"other ids for {len(check.drift):,} of {tried:,} texts"
-    expected = check.said and check.said["tokens"] == "differs"
-    return f"same ids for {tried:,} texts" + (", though the scan knows of drift on others" if expected else "")
+    return f"same ids for {tried:,} texts"
 
 
 def _show_drift(terminal: Terminal, reference: Check, check: Check, index: int, details: bool) -> None:

@@ -28,6 +28,11 @@ class Target:
     folder: Path
     said: dict[str, Row]  # by real release
 
+    def texts(self, own: Sequence[str] = ()) -> list[str]:
+        """The built-in texts, those on which the scan expects drift, and the user's own."""
+        expected = (row["differs_on"] for row in self.said.values() if row["differs_on"] is not None)
+        return list(dict.fromkeys([*TEXTS, *expected, *own]))
+
 
 @dataclass
 class Plan:
@@ -50,7 +55,7 @@ def plan(paths: Sequence[str], transformers: Sequence[str], exclude: Sequence[st
     modelled = list(dict.fromkeys(filter(None, planned.models.values())))
     result = api.scan(paths, transformers=modelled, exclude=exclude)
     # The scan's `tokens` compares with its own first release, which is the reference only if that is modelled.
-    blank = {} if next(iter(planned.models.values())) else {"tokens": None}
+    blank = {} if next(iter(planned.models.values())) else dict.fromkeys(["tokens", "differs_on"])
     rows: dict[str, dict[str, Row]] = defaultdict(dict)
     for row in result.rows("verdicts"):
         rows[row["name"]][row["transformers"]] = row | blank
@@ -94,7 +99,7 @@ def load_all(planned: Plan, texts: Sequence[str], timeout: int) -> Generator[tup
         }
         for target in planned.targets:
             pending = {
-                release: pool.submit(loader.observe, target.name, target.folder, [*TEXTS, *texts])
+                release: pool.submit(loader.observe, target.name, target.folder, target.texts(texts))
                 for release, loader in loaders.items()
             }
             seen = {release: future.result() for release, future in pending.items()}
