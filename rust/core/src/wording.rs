@@ -14,3 +14,12 @@ pub fn quoted(text: &str) -> String {
     }
     quoted + if text.chars().nth(QUOTED_CHARS).is_some() { "…`" } else { "`" }
 }
+
+/// The end of a message that describes the first of `count` like tokens.
+pub fn and_more_tokens(count: usize) -> String {
+    match count {
+        0 | 1 => String::new(),
+        2 => " (and 1 more token)".to_owned(),
+        _ => format!(" (and {} more tokens)", count - 1),
+    }
+}

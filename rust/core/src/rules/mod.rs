@@ -46,7 +46,6 @@ mod settings;
 mod steps;
 mod template;
 mod tokens;
-mod wording;
 
 pub use context::Context;
 pub use report::{Report, Reported};

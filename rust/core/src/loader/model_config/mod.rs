@@ -11,6 +11,7 @@ use schema::{Built, Class, Exception, Nested, Schema};
 
 use super::Release;
 use crate::json::{self, Value};
+use crate::wording::quoted;
 
 /// One reason why building the config raises.
 #[derive(Debug, Clone, PartialEq)]
@@ -113,7 +114,7 @@ impl<'a> Check<'a> {
             Built::Builds(class) => self.schema.class(class),
             Built::Raises(exception) => {
                 let message = match named {
-                    Some(name) => format!("`{key}` has the model type `{name}`, which is not built in"),
+                    Some(name) => format!("`{key}` has the model type {}, which is not built in", quoted(name)),
                     None => format!("`{key}` has no `model_type`"),
                 };
                 let help = "Name a model type that the release has, or use a release that has this one.";

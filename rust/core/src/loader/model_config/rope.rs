@@ -5,6 +5,7 @@ use compact_str::format_compact;
 use super::Check;
 use super::schema::{Rope, RopeTable};
 use crate::json::Value;
+use crate::wording::quoted;
 
 impl Check<'_> {
     pub(super) fn rope(&mut self) {
@@ -43,7 +44,7 @@ impl Check<'_> {
         rule: &Rope,
     ) -> Option<(&'static str, String, &'static str)> {
         let subject =
-            || kind.map_or_else(|| format!("`{key}` with no type"), |kind| format!("`{key}` of type `{kind}`"));
+            || kind.map_or_else(|| format!("`{key}` with no type"), |kind| format!("`{key}` of type {}", quoted(kind)));
         if let Some(exception) = rule.raises {
             return Some(if self.model_type.is_some() {
                 let help = "Use a rope type that this model supports, or a release that supports this one.";

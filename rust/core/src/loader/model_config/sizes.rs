@@ -3,6 +3,7 @@
 use super::Check;
 use super::schema::Size;
 use crate::json::Value;
+use crate::wording::quoted;
 
 impl Check<'_> {
     pub(super) fn ratios(&mut self) {
@@ -35,7 +36,7 @@ impl Check<'_> {
             if let Some(exception) = list.unknown_name
                 && let Some(name) = layers.iter().filter_map(Value::as_str).find(|name| !is_known(name))
             {
-                let message = format!("`{key}` holds `{name}`, which is not a known kind of layer");
+                let message = format!("`{key}` holds {}, which is not a known kind of layer", quoted(name));
                 self.refuse(
                     &[key],
                     exception,

@@ -1,8 +1,8 @@
 use super::post_processor::{self, Inserted};
 use crate::files::names;
 use crate::fix::{Edit, Fix};
-use crate::rules::wording::quote;
 use crate::rules::{Context, Finding, Report};
+use crate::wording::quoted;
 
 rule! {
     /// The post-processor adds the same special token twice in a row.
@@ -36,7 +36,7 @@ fn check(context: &Context, report: &mut Report) {
             .is_some_and(|pipeline| repeated(&post_processor::inserted(&pipeline.post_processor)).is_some())
         {
             let side = if second.is_before_text { "starts" } else { "ends" };
-            let message = format!("every text {side} with {} twice", quote(second.token));
+            let message = format!("every text {side} with {} twice", quoted(second.token));
             let pointer = format!("/post_processor{}", second.use_pointer);
             let fix = Fix::unsafe_([Edit::remove(names::TOKENIZER_JSON, &pointer)]);
             let help = "List it once, in `single` and in `pair`.";

@@ -2,8 +2,8 @@ use super::post_processor;
 use crate::files::names;
 use crate::json::Value;
 use crate::loader::Effective;
-use crate::rules::wording::quote;
 use crate::rules::{Context, Finding, Report};
+use crate::wording::quoted;
 
 rule! {
     /// `add_bos_token` or `add_eos_token` says one thing, and the tokenizer does the other.
@@ -34,7 +34,7 @@ fn check(context: &Context, report: &mut Report) {
             let token = tokenizer.named(role)?;
             let inserted = post_processor::inserted(&tokenizer.pipeline()?.post_processor);
             let mut on_side = inserted.iter().filter(|inserted| inserted.is_before_text == is_before_text);
-            (on_side.any(|inserted| inserted.token == token.content) != wanted).then(|| quote(&token.content))
+            (on_side.any(|inserted| inserted.token == token.content) != wanted).then(|| quoted(&token.content))
         };
         let found: Option<Vec<_>> =
             context.vocabularies().map(|(release, tokenizer)| Some((release, ignoring(tokenizer)?))).collect();

@@ -1,7 +1,7 @@
 use crate::files::names;
 use crate::loader::{Pipeline, Source};
-use crate::rules::wording::quote;
 use crate::rules::{Context, Finding, Report, steps};
+use crate::wording::quoted;
 
 rule! {
     /// The model's unknown token is not in its vocabulary, so a character that it lacks raises.
@@ -33,7 +33,7 @@ fn check(context: &Context, report: &mut Report) {
         }
         let message = format!(
             "the unknown token {} is not in the vocabulary, so text with a character that it lacks raises",
-            quote(unknown)
+            quoted(unknown)
         );
         let written = context.folder.tokenizer_json.read().and_then(|file| file.model_options["unk_token"].as_str());
         let finding = if pipeline.source == Source::TokenizerJson && written == Some(unknown) {

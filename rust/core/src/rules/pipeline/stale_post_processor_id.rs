@@ -1,8 +1,8 @@
 use super::post_processor::{self, Inserted};
 use crate::files::names;
 use crate::fix::{Edit, Fix};
-use crate::rules::wording::quote;
 use crate::rules::{Context, Finding, Report};
+use crate::wording::quoted;
 
 rule! {
     /// The post-processor adds a special token under another token's id.
@@ -46,9 +46,9 @@ fn check(context: &Context, report: &mut Report) {
             }
             let message = format!(
                 "the post-processor adds {} to every text as id {}, which is {}",
-                quote(written.token),
+                quoted(written.token),
                 written.id,
-                emitted.map_or_else(|| "no token".to_owned(), quote)
+                emitted.map_or_else(|| "no token".to_owned(), quoted)
             );
             let pointer = format!("/post_processor{}", written.id_pointer);
             let fix = real_id.map(|id| Fix::unsafe_([Edit::set(names::TOKENIZER_JSON, &pointer, i64::from(id))]));

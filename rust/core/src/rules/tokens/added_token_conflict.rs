@@ -1,6 +1,6 @@
 use super::{declared, named};
-use crate::rules::wording::{and_more, quote};
 use crate::rules::{Context, Report, Severity};
+use crate::wording::{and_more_tokens, quoted};
 
 rule! {
     /// tokenizer_config.json and tokenizer.json disagree on an added token's id or text.
@@ -31,14 +31,16 @@ fn check(context: &Context, report: &mut Report) {
         |content| context.vocabularies().any(|(_, tokenizer)| named::has_everyday_role(tokenizer, content));
     let everyday = conflicts.iter().find(|(entry, item)| is_everyday(entry.content) || is_everyday(item.content));
     let Some((entry, item)) = everyday.or(conflicts.first()) else { return };
-    let token = quote(entry.content);
+    let token = quoted(entry.content);
     let fault = if entry.content == item.content {
         format!("{token} has id {} here, but {} in tokenizer.json", entry.id, item.id)
     } else {
-        format!("id {} is {token} here, but {} in tokenizer.json", entry.id, quote(item.content))
+        format!("id {} is {token} here, but {} in tokenizer.json", entry.id, quoted(item.content))
     };
-    let message =
-        format!("{fault}, so the id that it gets depends on the class and the release{}", and_more(conflicts.len()));
+    let message = format!(
+        "{fault}, so the id that it gets depends on the class and the release{}",
+        and_more_tokens(conflicts.len())
+    );
     let finding =
         entry.finding(message).help("Write in both files the tokens and ids that the model was trained with.");
     report.add(finding.severity(if everyday.is_some() { Severity::Error } else { Severity::Warning }));

@@ -2,8 +2,8 @@ use super::declared::{self, Declared};
 use crate::files::names;
 use crate::fix::{Edit, Fix};
 use crate::json::Value;
-use crate::rules::wording::{and_more, quote};
 use crate::rules::{Context, Report};
+use crate::wording::{and_more_tokens, quoted};
 
 rule! {
     /// A file lists an added token that the loaded tokenizer does not have.
@@ -47,8 +47,8 @@ fn check(context: &Context, report: &mut Report) {
         }
         let message = format!(
             "{} is not loaded, because `added_tokens_decoder` in tokenizer_config.json omits it, so its text is split into pieces{}",
-            quote(first.content),
-            and_more(dropped.len())
+            quoted(first.content),
+            and_more_tokens(dropped.len())
         );
         let edits: Option<Vec<_>> = dropped.iter().map(|(token, _)| table_entry(token)).collect();
         let help = "Add it to `added_tokens_decoder`, or remove it here if the model does not have it.";

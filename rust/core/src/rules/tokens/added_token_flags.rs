@@ -1,7 +1,7 @@
 use super::declared::{self, Declared};
 use crate::files::AddedToken;
-use crate::rules::wording::{and_more, quote};
 use crate::rules::{Context, Report};
+use crate::wording::{and_more_tokens, quoted};
 
 rule! {
     /// tokenizer_config.json and tokenizer.json give an added token different flags.
@@ -54,11 +54,11 @@ fn check(context: &Context, report: &mut Report) {
     let Some((entry, (flag, value))) = differing.first() else { return };
     let message = format!(
         "{} has `{}` {value} here, but {} in tokenizer.json, so {} depends on what loads it{}",
-        quote(entry.content),
+        quoted(entry.content),
         flag.name,
         !value,
         flag.decides,
-        and_more(differing.len())
+        and_more_tokens(differing.len())
     );
     let finding = entry.finding(message).at(format!("{}/{}", entry.pointer(), flag.name));
     report.add(finding.help("Write in both files the flags that the model was trained with."));

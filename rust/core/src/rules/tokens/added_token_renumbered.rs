@@ -2,8 +2,8 @@ use super::declared::{self, Declared};
 use super::named;
 use crate::files::Folder;
 use crate::loader::Effective;
-use crate::rules::wording::{and_more, quote};
 use crate::rules::{Context, Report, Severity};
+use crate::wording::{and_more_tokens, quoted};
 
 rule! {
     /// An added token gets another id than its file declares.
@@ -47,9 +47,9 @@ fn check(context: &Context, report: &mut Report) {
         let (cause, help) = cause(folder, tokenizer, token, *id);
         let message = format!(
             "{} is declared as id {}, but gets id {id}: {cause}{}",
-            quote(token.content),
+            quoted(token.content),
             token.id,
-            and_more(moved.len())
+            and_more_tokens(moved.len())
         );
         let severity = if everyday.is_some() { Severity::Error } else { Severity::Warning };
         report.add(token.finding(message).help(help).severity(severity).on(release));

@@ -2,8 +2,8 @@ use super::named;
 use crate::files::names;
 use crate::fix::{Edit, Fix};
 use crate::rules::model::Model;
-use crate::rules::wording::quote;
 use crate::rules::{Context, Finding, Report};
+use crate::wording::quoted;
 
 rule! {
     /// `generate` does not stop on the tokenizer's eos token.
@@ -42,7 +42,7 @@ fn check(context: &Context, report: &mut Report) {
             continue;
         }
         let describe = |id: i64| match u32::try_from(id).ok().and_then(|id| tokenizer.token(id)) {
-            Some(token) => format!("{} ({id})", quote(token)),
+            Some(token) => format!("{} ({id})", quoted(token)),
             None => format!("id {id}, which is no token"),
         };
         let stops: Vec<_> = stop.ids().take(4).map(describe).collect();

@@ -2,8 +2,8 @@ use super::{declared, named};
 use crate::files::{Folder, names};
 use crate::loader::{Added, Effective};
 use crate::rules::model::Model;
-use crate::rules::wording::{and_more, quote};
 use crate::rules::{Context, Finding, Report, Severity};
+use crate::wording::{and_more_tokens, quoted};
 
 rule! {
     /// A token's id is at or past `vocab_size`, so the model has no embedding for it.
@@ -97,9 +97,9 @@ fn added_tokens(folder: &Folder, tokenizer: &Effective, rows: i64) -> Option<Fin
 
     let message = format!(
         "{} has id {}, past the model's {rows} embeddings, so input that holds it raises an index error{}",
-        quote(&shown.token.content),
+        quoted(&shown.token.content),
         shown.id,
-        and_more(beyond.len())
+        and_more_tokens(beyond.len())
     );
     let finding = match declaration(shown) {
         Some(declared) => declared.finding(message),

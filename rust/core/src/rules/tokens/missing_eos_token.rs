@@ -2,8 +2,8 @@ use super::named;
 use crate::files::names;
 use crate::fix::Fix;
 use crate::rules::model::Model;
-use crate::rules::wording::quote;
 use crate::rules::{Context, Finding, Report};
+use crate::wording::quoted;
 
 rule! {
     /// The model generates text, but the tokenizer has no eos token.
@@ -46,7 +46,7 @@ fn check(context: &Context, report: &mut Report) {
         let stop = tokenizer.added.iter().find(|added| added.token.special && stop_ids == [i64::from(added.id)]);
         report.add(match stop {
             Some(stop) => finding
-                .help(format!("Set `eos_token` to {}, on which the model stops.", quote(&stop.token.content)))
+                .help(format!("Set `eos_token` to {}, on which the model stops.", quoted(&stop.token.content)))
                 .fix(Fix::unsafe_(named::assign(folder, "eos_token", Some(&stop.token.content)))),
             None => finding.help("Set `eos_token` to the token that ends the model's output."),
         });

@@ -2,8 +2,8 @@ use super::named;
 use crate::files::names;
 use crate::fix::Fix;
 use crate::json::Value;
-use crate::rules::wording::quote;
 use crate::rules::{Context, Finding, Report};
+use crate::wording::quoted;
 
 rule! {
     /// The tokenizer has no pad token.
@@ -44,7 +44,7 @@ fn check(context: &Context, report: &mut Report) {
         let finding = Finding::new(names::TOKENIZER_CONFIG, message).at("/pad_token").on(outcome.release);
         report.add(match named::spare_pad_token(tokenizer) {
             Some(spare) => finding
-                .help(format!("Set `pad_token` to {}, which the vocabulary has.", quote(spare)))
+                .help(format!("Set `pad_token` to {}, which the vocabulary has.", quoted(spare)))
                 .fix(Fix::unsafe_(named::assign(folder, "pad_token", Some(spare)))),
             None => {
                 finding.help("Set `pad_token` to an unused special token. For inference alone, the eos token will do.")

@@ -3,8 +3,8 @@ use foldhash::HashSet;
 use super::declared;
 use crate::fix::{Edit, Fix};
 use crate::rules::steps;
-use crate::rules::wording::{and_more, quote};
 use crate::rules::{Context, Report};
+use crate::wording::{and_more_tokens, quoted};
 
 rule! {
     /// A special token is not recognised when it directly follows text.
@@ -45,8 +45,8 @@ fn check(context: &Context, report: &mut Report) {
         let Some(shown) = eos.or(entries.first()) else { continue };
         let message = format!(
             "{} is `normalized`, so it matches only after a space and is otherwise split into pieces{}",
-            quote(shown.content),
-            and_more(affected.len())
+            quoted(shown.content),
+            and_more_tokens(affected.len())
         );
         let flag = |token: &declared::Declared| format!("{}/normalized", token.pointer());
         let fix = Fix::unsafe_(entries.iter().map(|token| Edit::set(token.file(), flag(token), false)));

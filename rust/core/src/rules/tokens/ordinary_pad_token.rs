@@ -1,6 +1,6 @@
 use super::named;
-use crate::rules::wording::quote;
 use crate::rules::{Context, Report};
+use crate::wording::quoted;
 
 rule! {
     /// The pad token is a piece of ordinary text.
@@ -32,10 +32,10 @@ fn check(context: &Context, report: &mut Report) {
             word => word.iter().all(u8::is_ascii_lowercase),
         };
         if is_text {
-            let token = quote(&pad.content);
+            let token = quoted(&pad.content);
             let message =
                 format!("the pad token {token} is ordinary text, so `skip_special_tokens=True` deletes every {token}");
-            let spare = named::spare_pad_token(tokenizer).map_or_else(|| "an unused special token".to_owned(), quote);
+            let spare = named::spare_pad_token(tokenizer).map_or_else(|| "an unused special token".to_owned(), quoted);
             let help = format!("Set `pad_token` to {spare}, unless the model was trained to see this padding.");
             report.add(named::finding(pad, message).help(help).on(release));
         }

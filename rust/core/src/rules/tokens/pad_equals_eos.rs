@@ -2,8 +2,8 @@ use super::named;
 use crate::files::names;
 use crate::loader::Effective;
 use crate::rules::model::Model;
-use crate::rules::wording::quote;
 use crate::rules::{Context, Finding, Report};
+use crate::wording::quoted;
 
 rule! {
     /// The pad token is also the eos token.
@@ -49,11 +49,11 @@ fn check(context: &Context, report: &mut Report) {
 fn message(token: &str) -> String {
     format!(
         "{} is both pad and eos token, so fine-tuning that masks padding by its id never teaches the model to stop",
-        quote(token)
+        quoted(token)
     )
 }
 
 fn help(tokenizer: Option<&Effective>) -> String {
-    let spare = tokenizer.and_then(named::spare_pad_token).map_or_else(|| "an unused special token".to_owned(), quote);
+    let spare = tokenizer.and_then(named::spare_pad_token).map_or_else(|| "an unused special token".to_owned(), quoted);
     format!("Before training, set `pad_token` to {spare}. Inference is not affected.")
 }

@@ -1,6 +1,6 @@
 use super::declared;
-use crate::rules::wording::{and_more, quote};
 use crate::rules::{Context, Report};
+use crate::wording::{and_more_tokens, quoted};
 
 rule! {
     /// An added token gets an id that a token of the base vocabulary already has.
@@ -35,10 +35,10 @@ fn check(context: &Context, report: &mut Report) {
         let Some((added, base, declaration)) = located else { continue };
         let message = format!(
             "{} gets id {}, which {} has in the base vocabulary, so the model sees them as one{}",
-            quote(&added.token.content),
+            quoted(&added.token.content),
             added.id,
-            quote(base),
-            and_more(shared.len())
+            quoted(base),
+            and_more_tokens(shared.len())
         );
         let help = "Fill the holes in the base vocabulary's ids with placeholder tokens, so that its size is past its highest id.";
         report.add(declaration.finding(message).help(help).on(release));

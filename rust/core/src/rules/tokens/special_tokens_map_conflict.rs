@@ -3,8 +3,8 @@ use crate::files::names;
 use crate::fix::{Edit, Fix};
 use crate::json;
 use crate::loader::Effective;
-use crate::rules::wording::quote;
 use crate::rules::{Context, Finding, Report};
+use crate::wording::quoted;
 
 rule! {
     /// tokenizer_config.json and special_tokens_map.json name different tokens for one role.
@@ -45,15 +45,19 @@ fn check(context: &Context, report: &mut Report) {
             Some(in_config) if in_config == in_map => continue,
             Some(in_config) if is_map_ignored => (
                 names::SPECIAL_TOKENS_MAP,
-                format!("`{role}` {} is ignored: tokenizer_config.json wins with {}", quote(in_map), quote(in_config)),
+                format!(
+                    "`{role}` {} is ignored: tokenizer_config.json wins with {}",
+                    quoted(in_map),
+                    quoted(in_config)
+                ),
                 Some(named::assign_in_map(role, Some(in_config))),
             ),
             Some(in_config) => (
                 names::TOKENIZER_CONFIG,
                 format!(
                     "`{role}` {} is ignored: special_tokens_map.json wins with {}",
-                    quote(in_config),
-                    quote(in_map)
+                    quoted(in_config),
+                    quoted(in_map)
                 ),
                 Some(Edit::set(names::TOKENIZER_CONFIG, &pointer, in_map)),
             ),
@@ -61,7 +65,7 @@ fn check(context: &Context, report: &mut Report) {
                 names::SPECIAL_TOKENS_MAP,
                 format!(
                     "`{role}` {} is ignored: this file is not read when tokenizer_config.json has `added_tokens_decoder`",
-                    quote(in_map)
+                    quoted(in_map)
                 ),
                 None,
             ),

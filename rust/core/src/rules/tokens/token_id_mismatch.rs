@@ -2,8 +2,8 @@ use crate::files::names;
 use crate::fix::{Edit, Fix};
 use crate::loader::Effective;
 use crate::rules::model::{Model, Setting};
-use crate::rules::wording::quote;
 use crate::rules::{Context, Finding, Report, Severity};
+use crate::wording::quoted;
 
 rule! {
     /// The model's files give the pad, bos or eos token another id than the tokenizer does.
@@ -71,8 +71,8 @@ fn compare(model: Model, tokenizer: &Effective, kind: &str, settings: &[Setting]
     let other = u32::try_from(other_id).ok().and_then(|id| tokenizer.token(id));
     let message = format!(
         "`{kind}_token_id` is {other_id} ({}), but the tokenizer's {kind} token {} has id {id}",
-        other.map_or_else(|| "no token".to_owned(), quote),
-        quote(&token.content)
+        other.map_or_else(|| "no token".to_owned(), quoted),
+        quoted(&token.content)
     );
     let files: Vec<_> = wrong.iter().map(|setting| setting.file).collect();
     let help =

@@ -4,8 +4,8 @@ use crate::fix::Fix;
 use crate::json;
 use crate::loader::{Effective, Named, Origin, Source};
 use crate::rules::model::Model;
-use crate::rules::wording::quote;
 use crate::rules::{Context, Finding, Report, Severity};
+use crate::wording::quoted;
 
 rule! {
     /// A named special token is in no vocabulary, so the loader appends it under a new id.
@@ -74,7 +74,7 @@ fn check_token(folder: &Folder, tokenizer: &Effective, token: &Named) -> Option<
         None => "on which the model may never have been trained".to_owned(),
     };
     let message =
-        format!("{subject} {} is in no vocabulary, so it is appended as id {id}, {effect}", quote(&token.content));
+        format!("{subject} {} is in no vocabulary, so it is appended as id {id}, {effect}", quoted(&token.content));
     let severity = match (exceeded, role.as_str()) {
         (Some(_), role) if named::is_everyday(role) => Severity::Error,
         (None, "pad_token") if rows.is_some() => Severity::Info,
@@ -88,9 +88,9 @@ fn check_token(folder: &Folder, tokenizer: &Effective, token: &Named) -> Option<
     let can_edit = folder.tokenizer_config.read().is_some() && named::ROLES.contains(&role.as_str());
     let assign = |token| can_edit.then(|| Fix::unsafe_(named::assign(folder, role, token)));
     Some(match meant {
-        Some(meant) => {
-            finding.help(format!("Did you mean {}, which is in the vocabulary?", quote(meant))).fix(assign(Some(meant)))
-        }
+        Some(meant) => finding
+            .help(format!("Did you mean {}, which is in the vocabulary?", quoted(meant)))
+            .fix(assign(Some(meant))),
         None if is_default => finding
             .help(format!("Set `{role}` in tokenizer_config.json to a token of this vocabulary, or to null."))
             .fix(assign(None)),
@@ -113,9 +113,9 @@ fn check_table(folder: &Folder, report: &mut Report) {
         {
             let message = format!(
                 "`{role}` {} is not among the added tokens, so it gets a new id unless the base vocabulary has it",
-                quote(token)
+                quoted(token)
             );
-            let help = format!("Did you mean {}, which `added_tokens_decoder` lists?", quote(meant));
+            let help = format!("Did you mean {}, which `added_tokens_decoder` lists?", quoted(meant));
             let finding = Finding::new(names::TOKENIZER_CONFIG, message).at(json::pointer([role]));
             report.add(finding.severity(Severity::Warning).help(help));
         }
