@@ -1,4 +1,5 @@
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, Literal, TypedDict, final, type_check_only
 
 from scanner.options import ScanOptions
@@ -17,6 +18,22 @@ class RuleInfo(TypedDict):
     summary: str
     explanation: str
     fix: Literal["safe", "unsafe"] | None
+
+@type_check_only
+class Repaired(TypedDict):
+    name: str
+    folder: Path
+    repo: str | None
+    # The rule, the fix's safety, the file, and the finding's message or the reason for declining.
+    applied: list[tuple[str, str, str, str]]
+    declined: list[tuple[str, str, str, str]]
+    # The file, whether it is new, its hunks, and whether a credential is masked in them.
+    patches: list[tuple[str, bool, bytes, bool]]
+    # The severity of each finding.
+    before: list[str]
+    after: list[str]
+    held_back: int
+    failure: str | None
 
 @final
 class Table:
@@ -58,6 +75,13 @@ def survey_shards(paths: Sequence[str], options: ScanOptions, count: int, contex
 def scan(
     paths: Sequence[str], stdin: bytes | None, options: ScanOptions, progress: Callable[[int, int], object] | None
 ) -> Scan: ...
+def fix(
+    paths: Sequence[str],
+    options: ScanOptions,
+    allow_unsafe: bool,
+    diff: bool,
+    progress: Callable[[int, int], object] | None,
+) -> list[Repaired]: ...
 def check_options(options: ScanOptions) -> tuple[list[str], list[str]]:
     """Raise `UsageError`, or return the releases that the options resolve to and the notes on that."""
 

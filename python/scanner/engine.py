@@ -36,7 +36,7 @@ def run(paths: StrPath | Iterable[StrPath], options: ScanOptions, progress: Prog
     scan = _core.scan(listed, _read_stdin() if STDIN in listed else None, options, progress)
     # One shard of several may be empty, so this counts what was found before sharding.
     if scan.found == 0:
-        raise NoTokenizerError(_nothing_found(listed, scan.excluded))
+        raise NoTokenizerError(nothing_found(listed, scan.excluded))
     releases, rules, notes = tuple(scan.releases), tuple(scan.rules), tuple(scan.notes)
     about = About(releases, rules, options.configs_only, notes, scan.ignored, options.shard)
     return ScanResult({name: ArrowTable(table) for name, table in scan.tables.items()}, about)
@@ -49,7 +49,7 @@ def _read_stdin() -> bytes:
         raise UsageError("standard input cannot be read") from error
 
 
-def _nothing_found(paths: list[str], excluded: int) -> str:
+def nothing_found(paths: list[str], excluded: int) -> str:
     where = paths[0] if len(paths) == 1 else f"the {len(paths)} paths"
     if excluded:
         return f"no tokenizer is left in {where}: the exclude patterns match all {excluded}"

@@ -16,6 +16,7 @@ from scanner.errors import ScannerError
 COMMANDS = (
     "scan",
     "crawl",
+    "fix",
     "verify",
     "report",
     "diff",

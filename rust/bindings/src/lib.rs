@@ -2,6 +2,7 @@
 
 mod columns;
 mod crawl;
+mod fix;
 mod options;
 mod scan;
 mod table;
@@ -40,6 +41,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<crawl::RepoFilter>()?;
     module.add_class::<scan::Scan>()?;
     module.add_class::<table::Table>()?;
+    module.add_function(wrap_pyfunction!(fix::fix, module)?)?;
     module.add_function(wrap_pyfunction!(options::check_options, module)?)?;
     module.add_function(wrap_pyfunction!(rules, module)?)?;
     module.add_function(wrap_pyfunction!(scan::empty_tables, module)?)?;

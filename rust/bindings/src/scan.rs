@@ -38,17 +38,7 @@ pub fn scan(
         _ => Input::Path(path),
     };
     let inputs: Vec<_> = paths.into_iter().map(input).collect();
-    let poll = move |done: usize, total: usize| {
-        let polled = Python::attach(|py| {
-            py.check_signals()?;
-            progress.as_ref().filter(|_| total > 0).map(|progress| progress.call1(py, (done, total))).transpose()
-        });
-        polled.err().map_or(ControlFlow::Continue(()), ControlFlow::Break)
-    };
-    let scan = py.detach(|| engine::scan(&inputs, &settings, Batch::of, poll)).map_err(|stopped| match stopped {
-        Stopped::Usage(error) => usage_error(error),
-        Stopped::Interrupted(error) => error,
-    })?;
+    let scan = py.detach(|| engine::scan(&inputs, &settings, Batch::of, poller(progress))).map_err(stopped_error)?;
     Ok(Scan {
         tables: tables(py, &scan.batches, settings.added_tokens)?.unbind(),
         releases: settings.releases.iter().map(|release| release.version).collect(),
@@ -58,6 +48,24 @@ pub fn scan(
         excluded: scan.excluded,
         ignored: scan.batches.iter().map(|batch| batch.ignored).sum(),
     })
+}
+
+/// Stops at Ctrl-C, and tells `progress` how far the work is.
+pub fn poller(progress: Option<Py<PyAny>>) -> impl FnMut(usize, usize) -> ControlFlow<PyErr> {
+    move |done: usize, total: usize| {
+        let polled = Python::attach(|py| {
+            py.check_signals()?;
+            progress.as_ref().filter(|_| total > 0).map(|progress| progress.call1(py, (done, total))).transpose()
+        });
+        polled.err().map_or(ControlFlow::Continue(()), ControlFlow::Break)
+    }
+}
+
+pub fn stopped_error(stopped: Stopped<PyErr>) -> PyErr {
+    match stopped {
+        Stopped::Usage(error) => usage_error(error),
+        Stopped::Interrupted(error) => error,
+    }
 }
 
 /// Every table with no rows, which tells its columns and their types.

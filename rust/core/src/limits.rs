@@ -19,8 +19,8 @@ pub const JSON_DEPTH: usize = 100;
 pub const JSON_VALUES: usize = 8_000_000;
 /// Findings in one file.
 pub const FINDINGS_PER_FILE: usize = 1000;
-/// Rounds of fixing and scanning again for one tokenizer.
-pub const FIX_ROUNDS: usize = 16;
+/// Fixes that are tried on one tokenizer, each with a scan of its own.
+pub const FIX_ATTEMPTS: usize = 500;
 
 /// Bytes of large files that all threads together hold at once. Parsing takes several times as much.
 pub const BYTES_IN_FLIGHT: u64 = 80 * MIB;

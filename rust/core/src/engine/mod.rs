@@ -43,10 +43,10 @@ pub enum Stopped<E> {
 }
 
 #[derive(Debug, Default)]
-struct Progress {
-    done: AtomicUsize,
-    total: AtomicUsize,
-    cancelled: AtomicBool,
+pub(crate) struct Progress {
+    pub done: AtomicUsize,
+    pub total: AtomicUsize,
+    pub cancelled: AtomicBool,
 }
 
 /// Checks every tokenizer under the inputs.
@@ -57,13 +57,22 @@ pub fn scan<B: Send, E>(
     inputs: &[Input],
     settings: &Settings,
     pack: impl Fn(&[Scanned]) -> B + Sync,
-    mut poll: impl FnMut(usize, usize) -> ControlFlow<E>,
+    poll: impl FnMut(usize, usize) -> ControlFlow<E>,
 ) -> Result<Scan<B>, Stopped<E>> {
-    let pool = pool(settings.threads).map_err(Stopped::Usage)?;
-    let (progress, pack) = (&Progress::default(), &pack);
+    supervise(settings.threads, poll, |progress| run(inputs, settings, progress, &pack))
+}
+
+/// Runs `work` on a new pool, while the calling thread polls.
+pub(crate) fn supervise<T: Send, E>(
+    threads: Option<usize>,
+    mut poll: impl FnMut(usize, usize) -> ControlFlow<E>,
+    work: impl FnOnce(&Progress) -> Result<T, UsageError> + Send,
+) -> Result<T, Stopped<E>> {
+    let pool = pool(threads).map_err(Stopped::Usage)?;
+    let progress = &Progress::default();
     let (sender, receiver) = mpsc::channel();
     let result = pool.in_place_scope(|scope| {
-        scope.spawn(move |_| drop(sender.send(run(inputs, settings, progress, pack))));
+        scope.spawn(move |_| drop(sender.send(work(progress))));
         loop {
             let message = receiver.recv_timeout(POLL_INTERVAL);
             let (done, total) = (progress.done.load(Ordering::Relaxed), progress.total.load(Ordering::Relaxed));
@@ -126,10 +135,13 @@ fn scan_one(candidate: &Candidate, checker: &Checker) -> Scanned {
 }
 
 fn survive_panic(candidate: &Candidate, settings: &Settings, scan: impl FnOnce() -> Scanned) -> Scanned {
-    panic::catch_unwind(AssertUnwindSafe(scan)).unwrap_or_else(|payload| {
-        let reason = format!("internal error, please report it: {}", panic_message(payload.as_ref()));
-        tabulate::unchecked(candidate, settings, Status::Incomplete, &reason)
-    })
+    catch_panic(scan).unwrap_or_else(|reason| tabulate::unchecked(candidate, settings, Status::Incomplete, &reason))
+}
+
+/// Turns a panic into a reason for the user.
+pub(crate) fn catch_panic<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    panic::catch_unwind(AssertUnwindSafe(work))
+        .map_err(|payload| format!("internal error, please report it: {}", panic_message(payload.as_ref())))
 }
 
 fn panic_message(payload: &(dyn Any + Send)) -> &str {

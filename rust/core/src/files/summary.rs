@@ -140,12 +140,10 @@ fn json_file<T>(bytes: &[u8], hash: Hash, summarize: fn(Document<'_>, Hash) -> T
 }
 
 fn text_file<T>(bytes: &[u8], hash: Hash, summarize: fn(&str, Hash) -> T) -> File<T> {
-    match str::from_utf8(bytes) {
-        Ok(text) => File::Read(Arc::new(summarize(text, hash))),
-        Err(_) => {
-            let damage = damage::of_text(bytes);
-            let recovered = damage.recovered_text.as_ref().map(|text| Arc::new(summarize(text, hash)));
-            File::Broken { damage: Arc::new(damage), recovered }
-        }
+    if let Ok(text) = str::from_utf8(bytes) {
+        return File::Read(Arc::new(summarize(text, hash)));
     }
+    let damage = damage::of_text(bytes);
+    let recovered = damage.recovered_text.as_ref().map(|text| Arc::new(summarize(text, hash)));
+    File::Broken { damage: Arc::new(damage), recovered }
 }

@@ -51,6 +51,7 @@ pub struct Edit {
 pub enum Action {
     Set { pointer: String, value: Value },
     Remove { pointer: String },
+    KeepLast { pointer: String },
     Rename { pointer: String, key: String },
     ReplaceFile { text: Arc<str> },
 }
@@ -65,6 +66,11 @@ impl Edit {
     /// Removes the member or item at `pointer`, if there is one.
     pub fn remove(file: &str, pointer: impl Into<String>) -> Self {
         Self { file: file.into(), action: Action::Remove { pointer: pointer.into() } }
+    }
+
+    /// Removes the earlier members with the same key as the one at `pointer`.
+    pub fn keep_last(file: &str, pointer: impl Into<String>) -> Self {
+        Self { file: file.into(), action: Action::KeepLast { pointer: pointer.into() } }
     }
 
     /// Gives the member at `pointer` another key. A member that already has that key is dropped.

@@ -1,5 +1,6 @@
 //! JSON as Python's `json` module reads it.
 
+pub mod edit;
 mod lenient;
 mod pointer;
 pub mod span;

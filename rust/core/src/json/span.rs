@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use compact_str::ToCompactString;
 use foldhash::HashMap;
 
 use super::segments;
@@ -32,9 +33,9 @@ pub fn locate<S: AsRef<str>>(text: &[u8], pointers: &[S]) -> Vec<Option<Span>> {
         }
         wanted.indexes.push(index);
     }
-    let mut found = vec![None; pointers.len()];
-    visit(text, None, skip_space(text, 0), &root, &mut found);
-    found
+    let mut spans = vec![None; pointers.len()];
+    visit(text, None, skip_space(text, 0), &root).record(&mut spans);
+    spans
 }
 
 /// The members or items of the object or array that starts at `start`, in file order, duplicates included.
@@ -64,25 +65,45 @@ struct Wanted<'a> {
     children: HashMap<Cow<'a, str>, Self>,
 }
 
-/// Records the wanted spans within the value at `start`, and returns its end.
-fn visit(text: &[u8], key: Option<Range<usize>>, start: usize, wanted: &Wanted, found: &mut [Option<Span>]) -> usize {
+/// The span of a wanted value, and of the wanted values within it.
+struct Found<'a> {
+    span: Span,
+    indexes: &'a [usize],
+    /// By segment, so that a later duplicate replaces all that was found in an earlier one.
+    children: HashMap<&'a str, Self>,
+}
+
+impl Found<'_> {
+    fn record(&self, spans: &mut [Option<Span>]) {
+        for &index in self.indexes.iter().filter(|_| !self.span.value.is_empty()) {
+            spans[index] = Some(self.span.clone());
+        }
+        for child in self.children.values() {
+            child.record(spans);
+        }
+    }
+}
+
+fn visit<'a>(text: &[u8], key: Option<Range<usize>>, start: usize, wanted: &'a Wanted) -> Found<'a> {
+    let mut children = HashMap::default();
     let end = if wanted.children.is_empty() || !matches!(text.get(start), Some(b'{' | b'[')) {
         skip_value(text, start)
     } else {
         let mut position = 0_usize;
         walk(text, start, |key, start| {
             let child = match &key {
-                Some(key) => wanted.children.get(key_text(text, key.clone()).as_ref()),
-                None => wanted.children.get(compact_str::ToCompactString::to_compact_string(&position).as_str()),
+                Some(key) => wanted.children.get_key_value(key_text(text, key.clone()).as_ref()),
+                None => wanted.children.get_key_value(position.to_compact_string().as_str()),
             };
             position += 1;
-            child.map_or_else(|| skip_value(text, start), |child| visit(text, key, start, child, found))
+            let Some((segment, child)) = child else { return skip_value(text, start) };
+            let found = visit(text, key, start, child);
+            let end = found.span.value.end;
+            children.insert(segment.as_ref(), found);
+            end
         })
     };
-    for &index in wanted.indexes.iter().filter(|_| end > start) {
-        found[index] = Some(Span { key: key.clone(), value: start..end });
-    }
-    end
+    Found { span: Span { key, value: start..end }, indexes: &wanted.indexes, children }
 }
 
 /// Calls `child` with the key and the start of each value in a container; it returns that value's end.

@@ -53,8 +53,7 @@ impl<'a> View<'a> {
     /// The number of items or members, duplicates included. Other values have none.
     pub fn size(self) -> usize {
         match self.0 {
-            [HUGE_INTEGER, _] => 0,
-            [Node::Array { len, .. } | Node::Object { len, .. }, ..] => *len,
+            [Node::Array { len, .. } | Node::Object { len, .. }, ..] if self.0[0] != HUGE_INTEGER => *len,
             _ => 0,
         }
     }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use super::display;
 
-pub(super) const SNAPSHOTS: &str = "snapshots";
+pub(crate) const SNAPSHOTS: &str = "snapshots";
 const LONGEST_REF: u64 = 256;
 
 #[derive(Debug)]

@@ -14,6 +14,7 @@ use std::path::PathBuf;
 
 pub use cache::Cache;
 pub use discover::{Input, discover};
+pub(crate) use hub_cache::SNAPSHOTS;
 pub use listing::{Entry, EntryKind, is_tokenizer};
 pub use mirror::files_to_fetch;
 pub use read::{Contents, Reader};
@@ -69,7 +70,7 @@ pub fn display(name: impl AsRef<OsStr>) -> String {
 }
 
 /// The system's words for an error, without its number.
-fn describe(error: &std::io::Error) -> String {
+pub(crate) fn describe(error: &std::io::Error) -> String {
     let text = error.to_string();
     text.split(" (os error").next().unwrap_or_default().to_lowercase()
 }

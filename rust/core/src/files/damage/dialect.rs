@@ -138,7 +138,7 @@ impl<'a> Rewriter<'a> {
                 self.replace(2, "'");
             }
             Some(quote) if !opener.is_ascii() && CURLY_DOUBLE.contains(&quote) => {
-                self.replace(1 + quote.len_utf8(), "\\\"")
+                self.replace(1 + quote.len_utf8(), "\\\"");
             }
             _ => {
                 self.note(DamageKind::InvalidEscape);

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::{AddedToken, Hash, Merges, Vocabulary};
 use crate::json::{self, Document, View};
+use crate::wording::quoted;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Algorithm {
@@ -133,6 +134,11 @@ impl Rejection {
     }
 }
 
+/// A value from the file, for a message.
+fn shown(value: &serde_json::Value) -> String {
+    value.as_str().map_or_else(|| quoted(&value.to_string()), quoted)
+}
+
 fn check_document(document: Document<'_>) -> Option<Rejection> {
     const KEYS: [&str; 9] = [
         "version",
@@ -153,10 +159,13 @@ fn check_document(document: Document<'_>) -> Option<Rejection> {
         return reject(String::new(), "a string holds half of a surrogate pair".into());
     }
     if let Some(version) = document.root.get("version").filter(|version| version.as_str() != Some("1.0")) {
-        return reject("/version".into(), format!("its version is {}, not \"1.0\"", version.to_value()));
+        return reject(
+            "/version".into(),
+            format!("its version is {}, not the string `1.0`", shown(&version.to_value().to_serde())),
+        );
     }
     let (unknown, _) = document.root.members()?.find(|(key, _)| !KEYS.contains(key))?;
-    reject(json::pointer([unknown]), format!("it has the unknown key {}", json::Value::from(unknown)))
+    reject(json::pointer([unknown]), format!("it has the unknown key {}", quoted(unknown)))
 }
 
 /// The library requires every field. Items that lack one are kept, with the defaults that Python gives them.

@@ -5,6 +5,7 @@ use serde_json::Value;
 use super::{Algorithm, Part, Rejection};
 use crate::files::{Merges, Vocabulary, VocabularyBuilder, merges};
 use crate::json::{self, View};
+use crate::wording::quoted;
 
 #[derive(Default)]
 pub(super) struct Model {
@@ -54,7 +55,11 @@ fn algorithm(options: &Value, is_list: bool, has_merges: bool, rejected: &mut Ve
     let known = [Algorithm::Bpe, Algorithm::WordPiece, Algorithm::WordLevel, Algorithm::Unigram];
     let algorithm = known.into_iter().find(|algorithm| declared == algorithm.as_str());
     if algorithm.is_none() {
-        rejected.push(Rejection::new(Part::Model, "/model/type", format!("the model has the unknown type {declared}")));
+        rejected.push(Rejection::new(
+            Part::Model,
+            "/model/type",
+            format!("the model has the unknown type {}", super::shown(declared)),
+        ));
     }
     algorithm
 }
@@ -128,7 +133,7 @@ fn read_merges(view: Option<View<'_>>, model: &mut Model, rejected: &mut Vec<Rej
         ));
     } else if let Some(unknown) = merges.unknown_token(&model.vocabulary, prefix) {
         let index = listed.clone().nth(unknown.rank).map_or(0, |(index, _)| index);
-        let message = format!("a merge needs the token {}, which is not in the vocabulary", Value::from(unknown.token));
+        let message = format!("a merge needs the token {}, which is not in the vocabulary", quoted(&unknown.token));
         rejected.push(Rejection::new(Part::Merges, format!("/model/merges/{index}"), message));
     }
     model.merges = Some(merges);

@@ -50,7 +50,7 @@ fn refusal<T: DeserializeOwned>(step: &Value, path: &mut Vec<String>) -> Option<
         }
     }
     let detail = error.split(" at line ").next().filter(|detail| !detail.starts_with("data did not match"));
-    Some(match (step.get("type"), detail) {
+    Some(match (step.get("type").map(super::shown), detail) {
         (Some(name), Some(detail)) => format!("has a {name} step that is malformed ({detail})"),
         (Some(name), None) => format!("has a step of type {name}, which the library does not know with these fields"),
         (None, Some(detail)) => format!("is malformed ({detail})"),
@@ -63,7 +63,7 @@ fn refusal<T: DeserializeOwned>(step: &Value, path: &mut Vec<String>) -> Option<
 fn defuse(step: &mut Value, path: &mut Vec<String>) -> Result<(), String> {
     if step["type"] == "Precompiled" || step.get("precompiled_charsmap").is_some() {
         if !step["precompiled_charsmap"].as_str().is_some_and(is_character_map) {
-            return Err("has a \"Precompiled\" step without a valid `precompiled_charsmap`".into());
+            return Err("has a `Precompiled` step without a valid `precompiled_charsmap`".into());
         }
         *step = json!({"type": "NFC"});
     } else if let Some(pattern) = step["Regex"].as_str() {

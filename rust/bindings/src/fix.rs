@@ -1,0 +1,43 @@
+//! Runs the fixer with the GIL released.
+
+use std::path::PathBuf;
+
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyDict};
+use scanner_core::finding::Severity;
+use scanner_core::fix::{self as fixer, Mode, Patch, Proposal, Repaired, Safety};
+
+use crate::options::settings;
+use crate::scan::{poller, stopped_error};
+
+#[pyfunction]
+pub fn fix<'py>(
+    py: Python<'py>,
+    paths: Vec<PathBuf>,
+    options: &Bound<'_, PyAny>,
+    allow_unsafe: bool,
+    diff: bool,
+    progress: Option<Py<PyAny>>,
+) -> PyResult<Vec<Bound<'py, PyDict>>> {
+    let settings = settings(options)?;
+    let mode = Mode { allowed: if allow_unsafe { Safety::Unsafe } else { Safety::Safe }, diff };
+    let repairs = py.detach(move || fixer::run(&paths, &settings, mode, poller(progress))).map_err(stopped_error)?;
+    repairs.into_iter().map(|repaired| to_dict(py, repaired)).collect()
+}
+
+fn to_dict(py: Python<'_>, repaired: Repaired) -> PyResult<Bound<'_, PyDict>> {
+    let proposal = |fix: Proposal| (fix.rule, fix.safety.as_str(), fix.file, fix.text);
+    let patch = |patch: Patch| (patch.file, patch.is_new_file, PyBytes::new(py, &patch.hunks), patch.is_masked);
+    let dict = PyDict::new(py);
+    dict.set_item("name", repaired.name)?;
+    dict.set_item("folder", repaired.folder)?;
+    dict.set_item("repo", repaired.repo)?;
+    dict.set_item("applied", Vec::from_iter(repaired.applied.into_iter().map(proposal)))?;
+    dict.set_item("declined", Vec::from_iter(repaired.declined.into_iter().map(proposal)))?;
+    dict.set_item("patches", Vec::from_iter(repaired.patches.into_iter().map(patch)))?;
+    dict.set_item("before", Vec::from_iter(repaired.before.into_iter().map(Severity::as_str)))?;
+    dict.set_item("after", Vec::from_iter(repaired.after.into_iter().map(Severity::as_str)))?;
+    dict.set_item("held_back", repaired.held_back)?;
+    dict.set_item("failure", repaired.failure)?;
+    Ok(dict)
+}

@@ -1,0 +1,56 @@
+use super::unreadable::report_damage;
+use crate::files::DamageKind;
+use crate::loader::CauseKind;
+use crate::rules::{Context, Finding, Report};
+
+rule! {
+    /// A file is not valid JSON, not UTF-8, or not what its name says.
+    ///
+    /// ## What it does
+    /// Reads each file as its real reader does, and names what is wrong with one that is refused:
+    ///
+    /// - It is not the file: empty, cut short, an HTML page, a server's error message, an archive, a link's target.
+    /// - Its encoding: a byte order mark, UTF-16, UTF-32 or Latin-1.
+    /// - It was pasted or merged: line numbers, table bars, a Markdown code fence, merge-conflict markers.
+    /// - It is not quite JSON: comments, trailing commas, single or curly quotes, unquoted keys, Python's `True` and
+    ///   `None`, no-break spaces, raw line breaks or stray backslashes in strings.
+    ///
+    /// Where the content can be recovered, the other rules run on it, so one scan shows all that is wrong.
+    ///
+    /// ## Why it is bad
+    /// transformers raises an error such as `Expecting value: line 1 column 1` that names neither the file nor the
+    /// cause. Damage to a file that the selected releases never open is a warning, since other programs may open it.
+    ///
+    /// ## Example
+    /// ```json
+    /// {"eos_token": "</s>", "add_bos_token": True,}
+    /// ```
+    ///
+    /// Use instead:
+    /// ```json
+    /// {"eos_token": "</s>", "add_bos_token": true}
+    /// ```
+    ///
+    /// ## Fix safety
+    /// The fix writes the recovered content. It is unsafe where that is a guess: Latin-1, curly quotes, and line breaks
+    /// or backslashes in strings. There is none for a merge conflict, or for a file that is not whole.
+    name: "damaged-file",
+    severity: Error,
+    fix: Safe,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    report_damage(context, report, |kind| kind != DamageKind::LfsPointer);
+
+    // What is left parses, but has the wrong shape.
+    let folder = context.folder;
+    for outcome in context.outcomes {
+        for cause in outcome.causes_of(CauseKind::DamagedFile) {
+            if folder.damaged().chain(folder.misread()).all(|(file, _)| cause.file != file) {
+                let mut finding = Finding::new(cause.file.to_string(), cause.reason.clone());
+                finding.pointer = cause.pointer.clone().map(Into::into);
+                report.add(finding.help("Restore the file that `save_pretrained` wrote.").on(outcome.release));
+            }
+        }
+    }
+}

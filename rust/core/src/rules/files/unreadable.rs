@@ -1,0 +1,67 @@
+//! What the rules on damaged files share: who is harmed by a file, and how.
+
+use crate::files::{Damage, DamageKind, Kind, names};
+use crate::fix::{Edit, Fix};
+use crate::loader::{CauseKind, Outcome, Verdict};
+use crate::rules::{Context, Finding, Report, Severity};
+
+/// Reports each damaged file whose kind of damage is `wanted`.
+pub(super) fn report_damage(context: &Context, report: &mut Report, wanted: impl Fn(DamageKind) -> bool) {
+    for (file, damage) in context.folder.damaged().filter(|(_, damage)| wanted(damage.kind)) {
+        let stopped = context.releases_where(|outcome| is_stopped_by(outcome, file));
+        if !stopped.is_empty() {
+            report.add(finding(file, damage, "so the tokenizer does not load").on_all(stopped));
+        } else if damage.kind != DamageKind::Tiktoken {
+            let (effect, severity) = effect_beyond_loading(context, file);
+            report.add(finding(file, damage, effect).severity(severity));
+        }
+    }
+    for (file, damage) in context.folder.misread().filter(|(_, damage)| wanted(damage.kind)) {
+        if !is_template(file) {
+            let is_used = context.folder.tokenizer_json.is_absent();
+            let (effect, severity) = if is_used {
+                ("and its reader takes that for tokens", Severity::Error)
+            } else {
+                ("which harms any program that reads it in place of tokenizer.json", Severity::Warning)
+            };
+            report.add(finding(file, damage, effect).severity(severity));
+        } else if damage.kind != DamageKind::ByteOrderMark {
+            // A byte order mark in a template has a rule of its own.
+            report.add(finding(file, damage, "and that text ends up in every prompt"));
+        }
+    }
+}
+
+fn is_stopped_by(outcome: &Outcome, file: &str) -> bool {
+    outcome.causes_of(CauseKind::DamagedFile).any(|cause| cause.file == file)
+}
+
+fn is_template(file: &str) -> bool {
+    Kind::of(file) == Some(Kind::Template)
+}
+
+/// The harm of a file that stops no selected release from loading the tokenizer.
+fn effect_beyond_loading(context: &Context, file: &str) -> (&'static str, Severity) {
+    match file {
+        names::MODEL_CONFIG => ("so the model does not load", Severity::Error),
+        names::GENERATION_CONFIG => ("so its stop tokens and sampling settings are lost", Severity::Warning),
+        names::PROCESSOR_CONFIG | names::PREPROCESSOR_CONFIG | names::CHAT_TEMPLATE_JSON => {
+            ("so the model's processor does not load", Severity::Warning)
+        }
+        _ if context.outcomes.iter().all(|outcome| outcome.verdict == Verdict::Loads) => {
+            ("which harms other programs, though the tokenizer loads without it", Severity::Warning)
+        }
+        _ => ("so no program can read it", Severity::Warning),
+    }
+}
+
+fn finding(file: &str, damage: &Damage, effect: &str) -> Finding {
+    let mut remedies: Vec<_> = damage.kinds.iter().map(|kind| kind.remedy()).collect();
+    remedies.dedup();
+    let safeties: Option<Vec<_>> = damage.kinds.iter().map(|kind| kind.repair()).collect();
+    let fix = damage.recovered_text.clone().zip(safeties.and_then(|safeties| safeties.into_iter().max()));
+    Finding::new(file.to_owned(), format!("{file} {}, {effect}", damage.description))
+        .at_offset(damage.offset)
+        .help(remedies.join(" "))
+        .fix(fix.map(|(text, safety)| Fix { safety, edits: vec![Edit::replace_file(file, text)] }))
+}
