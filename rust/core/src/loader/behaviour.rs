@@ -5,6 +5,8 @@ pub struct Behaviour {
     pub generation: Generation,
     /// With no `model_type`, it looks for a model's name in the path.
     pub guesses_type_from_path: bool,
+    /// With no class named, a missing config.json raises before the path is searched.
+    pub needs_model_config: bool,
     /// Any error from `AutoConfig` falls back to a bare config, not only `ValueError` and `OSError`.
     pub swallows_config_errors: bool,
     /// What happens when the named class is not the model type's.
@@ -26,8 +28,6 @@ pub struct Behaviour {
     pub reads_merge_pairs: bool,
     /// A class that rebuilds the pipeline has the library check the file's vocabulary and merges first.
     pub rebuilding_checks_whole_file: bool,
-    /// A class that rebuilds the pipeline keeps the file's padding and truncation.
-    pub rebuilding_keeps_padding: bool,
     /// `add_bos_token` with no `bos_token` raises, and is not just dropped.
     pub flag_without_token_raises: bool,
     /// `clean_up_tokenization_spaces` is ignored for BPE models.
@@ -109,6 +109,7 @@ pub struct MistralRegex {
 pub(super) const V4_44: Behaviour = Behaviour {
     generation: Generation::FastAndSlow,
     guesses_type_from_path: true,
+    needs_model_config: true,
     swallows_config_errors: false,
     mismatch: Mismatch::NamedClass,
     mismatch_reads_model_config: false,
@@ -120,7 +121,6 @@ pub(super) const V4_44: Behaviour = Behaviour {
     both_token_lists: BothTokenLists::Always,
     reads_merge_pairs: false,
     rebuilding_checks_whole_file: true,
-    rebuilding_keeps_padding: false,
     flag_without_token_raises: true,
     skips_clean_up_for_bpe: false,
     copies_input_names: false,
@@ -143,6 +143,7 @@ const FIRST_MISTRAL_REGEX: MistralRegex = MistralRegex {
 };
 
 pub(super) const V4_57: Behaviour = Behaviour {
+    needs_model_config: false,
     indexes_auto_map: true,
     stand_in_vocabularies: &["tekken.json", "tokenizer.model"],
     reads_extra_special_tokens: true,
@@ -168,7 +169,6 @@ pub(super) const V5_3: Behaviour = Behaviour {
     mismatch: Mismatch::GenericFirst { for_unmapped_types: false },
     stand_in_vocabularies: &["tekken.json", "tokenizer.model", "tiktoken.model"],
     both_token_lists: BothTokenLists::Never,
-    rebuilding_keeps_padding: true,
     flag_without_token_raises: false,
     ..V5_0
 };

@@ -1,0 +1,164 @@
+//! Builds the effective tokenizer from a class's plan and the files.
+
+use std::sync::Arc;
+
+use super::added_tokens::AddedTokens;
+use super::arguments::Given;
+use super::attempt::{Attempt, Place};
+use super::data::{Defaults, MergeRecipe, Recipe, Splice, StepRecipe};
+use super::route::{Inputs, Plan};
+use super::special_tokens::{self, SpecialTokens};
+use super::steps::{self, Markers};
+use super::{
+    Backend, CauseKind, Effective, MergeList, Named, Pipeline, PythonBackend, Source, library, mistral, settings,
+};
+use crate::files::Vocabulary;
+use crate::files::names::{VOCAB_JSON, VOCAB_TXT};
+use crate::json::Value;
+
+pub(super) fn effective(
+    attempt: &mut Attempt,
+    defaults: &Defaults,
+    mut special: SpecialTokens,
+    planned: Option<(Plan, Inputs)>,
+) -> Effective {
+    let (padding_side, truncation_side) = settings::sides(attempt, defaults);
+    let mut effective = Effective {
+        backend: Backend::Unseen,
+        added: Vec::new(),
+        named: Vec::new(),
+        extra_special: Vec::new(),
+        padding_side,
+        truncation_side,
+        input_names: settings::input_names(attempt, defaults),
+        cleans_up_spaces: attempt
+            .setting("clean_up_tokenization_spaces")
+            .map_or(defaults.cleans_up_spaces, Value::is_truthy),
+        split_special_tokens: attempt.is_set("split_special_tokens"),
+    };
+    let Some((plan, inputs)) = planned else { return with_tokens(effective, special, None) };
+    if let (Plan::Pipeline(_), Some(model), true) =
+        (&plan, &inputs.sentencepiece, attempt.has_backends() && !defaults.rebuilds)
+    {
+        special.name_pieces(attempt, model);
+    }
+    let (Plan::Pipeline(Recipe { vocabulary: splice, .. }) | Plan::Python { vocabulary: splice, .. }) = plan;
+    let markers = Markers { attempt, inputs: &inputs, tokens: &special };
+    let found = splice.and_then(|splice| vocabulary(&markers, defaults, &attempt.data.vocabularies[splice]));
+    match (plan, found) {
+        (Plan::Python { digest, .. }, found) => {
+            let vocabulary = found.map(|(_, vocabulary)| vocabulary);
+            let added = AddedTokens::of_python(attempt, vocabulary.as_deref(), &special);
+            let sentencepiece = inputs.sentencepiece;
+            effective.backend =
+                Backend::Python(PythonBackend { digest, vocabulary: vocabulary.clone(), sentencepiece });
+            with_tokens(effective, special, Some(added))
+        }
+        (Plan::Pipeline(recipe), Some((source, vocabulary))) => {
+            let added = AddedTokens::of_pipeline(attempt, &vocabulary, (&recipe, defaults.rebuilds), &inputs, &special);
+            let mut unset = Vec::new();
+            let mut pipeline = pipeline(&markers, &recipe, (source, vocabulary.clone()), &added, &mut unset);
+            pipeline.rebuilt = defaults.rebuilds && inputs.tokenizer_json.is_some();
+            check_unset(attempt, &unset);
+            library::check(attempt, &inputs, &pipeline);
+            mistral::patch(attempt, &mut pipeline);
+            effective.cleans_up_spaces &= !skips_clean_up(attempt, &pipeline);
+            effective.backend = Backend::Pipeline(pipeline);
+            with_tokens(effective, special, Some(added))
+        }
+        (Plan::Pipeline(_), None) => with_tokens(effective, special, None),
+    }
+}
+
+fn with_tokens(effective: Effective, special: SpecialTokens, added: Option<AddedTokens>) -> Effective {
+    let id = |content: &str| added.as_ref()?.id(content);
+    let unknown = special.content("unk_token").and_then(id);
+    let name = |given: Given| {
+        let Given { role, token, origin, .. } = given;
+        let id = if token.content.is_empty() { unknown } else { id(&token.content) };
+        Named { role, content: token.content, id, origin }
+    };
+    let named = special.named.into_iter().map(name).collect();
+    let extra_special = special.extra.into_iter().map(name).collect();
+    Effective { named, extra_special, added: added.map(AddedTokens::into_sorted).unwrap_or_default(), ..effective }
+}
+
+fn vocabulary(markers: &Markers, defaults: &Defaults, splice: &Splice) -> Option<(Source, Arc<Vocabulary>)> {
+    let (folder, inputs) = (markers.attempt.folder, markers.inputs);
+    let (source, given) = if let Some(file) = inputs.tokenizer_json {
+        (Source::TokenizerJson, &file.vocabulary)
+    } else {
+        let name = inputs.files.iter().find(|(argument, _)| *argument == splice.file)?.1;
+        let vocabulary = match name {
+            VOCAB_JSON => &folder.vocab_json.content()?.vocabulary,
+            VOCAB_TXT => &folder.vocab_txt.content()?.vocabulary,
+            _ => &inputs.sentencepiece.as_ref()?.vocabulary,
+        };
+        (Source::VocabularyFile(name.into()), vocabulary)
+    };
+    if splice.skip == 0 && splice.before.is_empty() && splice.after.is_empty() {
+        return Some((source, given.clone()));
+    }
+    let own = |tokens: &[String]| -> Vec<String> {
+        let kept = tokens.iter().filter(|token| special_tokens::is_within_extra_ids(markers.attempt, defaults, token));
+        kept.map(|token| markers.text(token)).collect()
+    };
+    let (before, after) = (own(&splice.before), own(&splice.after));
+    let kept = given.iter().skip(splice.skip).map(|(token, id)| (token, given.score(id).unwrap_or_default()));
+    let tokens = before.iter().map(|token| (token.as_str(), 0.0)).chain(kept);
+    Some((source, Arc::new(Vocabulary::from_scored(tokens.chain(after.iter().map(|token| (token.as_str(), 0.0)))))))
+}
+
+fn pipeline(
+    markers: &Markers,
+    recipe: &Recipe,
+    (source, vocabulary): (Source, Arc<Vocabulary>),
+    added: &AddedTokens,
+    unset: &mut Vec<String>,
+) -> Pipeline {
+    let file = markers.inputs.tokenizer_json;
+    let in_file = file
+        .map(|file| [&file.normalizer, &file.pre_tokenizer, &file.model_options, &file.post_processor, &file.decoder]);
+    let [normalizer, pre_tokenizer, model, post_processor, decoder] =
+        std::array::from_fn(|index| match &markers.attempt.data.steps[recipe.steps[index]] {
+            StepRecipe::Own(step) => markers.step(step, &|token| added.id(token), unset),
+            StepRecipe::File(options) => in_file.map(|steps| steps::patched(steps[index], options)).unwrap_or_default(),
+        });
+    let merges = merges(markers, recipe.merges);
+    Pipeline { source, rebuilt: false, normalizer, pre_tokenizer, model, post_processor, decoder, vocabulary, merges }
+}
+
+fn merges(markers: &Markers, recipe: MergeRecipe) -> MergeList {
+    let listed = match markers.inputs.tokenizer_json {
+        Some(file) => file.merges.as_ref(),
+        None => markers.attempt.folder.merges.content().map(|file| &file.merges),
+    };
+    let (skip_first, skip_last) = match recipe {
+        MergeRecipe::None => return MergeList::None,
+        MergeRecipe::ByScore => return MergeList::ByScore,
+        _ if markers.inputs.sentencepiece.is_some() => return MergeList::ById,
+        MergeRecipe::Listed => return listed.cloned().map_or(MergeList::None, MergeList::Listed),
+        MergeRecipe::ButFirst => (1, 0),
+        MergeRecipe::ButLast => (0, 1),
+        MergeRecipe::ButEnds => (1, 1),
+    };
+    listed.map_or(MergeList::None, |all| {
+        MergeList::Listed(Arc::new(all.iter().take(all.len().saturating_sub(skip_last)).skip(skip_first).collect()))
+    })
+}
+
+/// Notes the tokens that the post-processor asks for and that are not set.
+fn check_unset(attempt: &mut Attempt, roles: &[String]) {
+    // 5.0 already forgives a missing `eos_token`.
+    let raises = |role: &&String| *role == "bos_token" || !attempt.has_backends();
+    if let Some(role) = roles.iter().find(raises).filter(|_| attempt.behaviour.flag_without_token_raises) {
+        let reason = format!("`{role}` is null, but the class is set to add it to every text");
+        attempt.fail(CauseKind::InvalidSpecialToken, Place::setting(role), reason);
+    }
+}
+
+fn skips_clean_up(attempt: &Attempt, pipeline: &Pipeline) -> bool {
+    attempt.behaviour.skips_clean_up_for_bpe
+        && pipeline.model["type"] == "BPE"
+        && !attempt.is_set("clean_up_tokenization_spaces_for_bpe_even_though_it_will_corrupt_output")
+}

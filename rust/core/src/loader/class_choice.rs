@@ -1,0 +1,243 @@
+//! Which class `AutoTokenizer` hands the folder to.
+
+use super::attempt::{Attempt, Place};
+use super::auto_config::AutoConfig;
+use super::behaviour::Mismatch;
+use super::{CauseKind, ChosenBy, RemoteCode, Verdict};
+use crate::files::names::{MODEL_CONFIG, TOKENIZER_CONFIG};
+use crate::json::Value;
+use crate::wording::quoted;
+
+const CLASS: &str = "tokenizer_class";
+const MISTRAL_BACKEND: &str = "MistralCommonBackend";
+
+#[derive(Clone, Copy)]
+pub(super) struct Choice<'a> {
+    /// Absent if the choice raises or cannot be known.
+    pub class: Option<&'static str>,
+    pub chosen_by: ChosenBy,
+    pub remote_code: RemoteCode,
+    /// The name that is tried if `class` raises.
+    pub second_try: Option<&'a str>,
+}
+
+impl Choice<'_> {
+    fn of(class: Option<&'static str>, chosen_by: ChosenBy) -> Self {
+        Self { class, chosen_by, remote_code: RemoteCode::None, second_try: None }
+    }
+}
+
+/// An `auto_map`'s entry for `AutoTokenizer`.
+struct AutoMap<'a> {
+    entry: &'a Value,
+    place: Place<'static>,
+}
+
+pub(super) fn choose<'a>(attempt: &mut Attempt<'a>) -> Choice<'a> {
+    let named = attempt.given(CLASS).and_then(|class| {
+        if class.as_str().is_none() {
+            let reason = format!("`tokenizer_class` is {}, not a class name", class.kind());
+            attempt.fail(CauseKind::UnknownClass, Place::setting(CLASS), reason);
+        }
+        class.as_str()
+    });
+    if named.is_none() && attempt.given(CLASS).is_some() {
+        return Choice::of(None, ChosenBy::TokenizerConfig);
+    }
+    let auto_map = tokenizer_auto_map(attempt);
+    let mut choice = if attempt.has_backends() {
+        choose_by_model_type_first(attempt, named, auto_map)
+    } else {
+        choose_by_name_first(attempt, named, auto_map)
+    };
+    if attempt.causes.iter().any(|cause| cause.kind == CauseKind::RemoteCode) {
+        choice = Choice { class: None, remote_code: RemoteCode::Required, ..choice };
+    }
+    choice
+}
+
+fn tokenizer_auto_map<'a>(attempt: &mut Attempt<'a>) -> Option<AutoMap<'a>> {
+    let map = attempt.setting("auto_map")?;
+    let place = Place::setting("auto_map");
+    match map {
+        Value::Array(_) => Some(AutoMap { entry: map, place }),
+        Value::Object(_) => AutoMap::within(map, &place),
+        _ => {
+            attempt.fail(CauseKind::InvalidAutoMap, place, format!("`auto_map` is {}, not an object", map.kind()));
+            None
+        }
+    }
+}
+
+impl<'a> AutoMap<'a> {
+    fn within(map: &'a Value, place: &Place<'static>) -> Option<Self> {
+        let entry = map.get("AutoTokenizer").filter(|entry| !entry.is_null())?;
+        Some(Self { entry, place: place.child("AutoTokenizer") })
+    }
+
+    /// Refuses the code, which raises unless a built-in class can stand in. `None` stands for not known.
+    fn refuse(self, attempt: &mut Attempt, has_built_in: Option<bool>) -> RemoteCode {
+        let is_pair = match self.entry {
+            Value::String(text) => text.chars().nth(1).is_some(),
+            Value::Array(items) => items.len() > 1 && items[usize::from(!items[1].is_null())].as_str().is_some(),
+            _ => false,
+        };
+        if attempt.behaviour.indexes_auto_map && !is_pair {
+            let reason = "the `AutoTokenizer` entry of `auto_map` is not a pair of a slow and a fast class";
+            attempt.fail(CauseKind::InvalidAutoMap, self.place.clone(), reason);
+        }
+        match has_built_in {
+            Some(true) => RemoteCode::Skipped,
+            Some(false) => {
+                let reason = "the tokenizer class is the repository's own code, and no built-in class applies";
+                attempt.note(Verdict::RemoteCode, CauseKind::RemoteCode, self.place, reason);
+                RemoteCode::Required
+            }
+            None => RemoteCode::None,
+        }
+    }
+}
+
+fn choose_by_name_first<'a>(attempt: &mut Attempt<'a>, named: Option<&'a str>, map: Option<AutoMap<'a>>) -> Choice<'a> {
+    let causes_before = attempt.causes.len();
+    let config = if named.is_none() { AutoConfig::read(attempt) } else { AutoConfig::default() };
+    if named.is_none() && config.built_in.is_none() {
+        if attempt.causes.len() == causes_before {
+            no_class(attempt, &config);
+        }
+        return Choice::of(None, ChosenBy::Fallback);
+    }
+    let (file, chosen_by) = match named {
+        Some(_) => (TOKENIZER_CONFIG, ChosenBy::TokenizerConfig),
+        None => (MODEL_CONFIG, ChosenBy::ModelConfig),
+    };
+    let name = named.or_else(|| config.tokenizer_class());
+    let class = name.and_then(|name| {
+        let fast = (!name.ends_with("Fast")).then(|| attempt.data.class_named(&[name, "Fast"].concat()));
+        fast.flatten().or_else(|| attempt.data.class_named(name))
+    });
+    let model_map = config.get("auto_map").and_then(|map| AutoMap::within(map, &Place::key(MODEL_CONFIG, "auto_map")));
+    let has_built_in = class.is_some() || config.has_built_in_tokenizer();
+    let remote_code = model_map.or(map).map_or(RemoteCode::None, |map| map.refuse(attempt, Some(has_built_in)));
+    let choice = match name {
+        _ if remote_code == RemoteCode::Required => Choice::of(None, chosen_by),
+        Some(name) => Choice::of(class.or_else(|| unknown_class(attempt, file, name)), chosen_by),
+        None => Choice::of(config.class_of_type(attempt).or_else(|| no_class(attempt, &config)), ChosenBy::ModelType),
+    };
+    Choice { remote_code, ..choice }
+}
+
+fn choose_by_model_type_first<'a>(
+    attempt: &mut Attempt<'a>,
+    named: Option<&'a str>,
+    map: Option<AutoMap<'a>>,
+) -> Choice<'a> {
+    let config = AutoConfig::read(attempt);
+    let data = attempt.data;
+    if let Some(choice) = map.is_none().then(|| overrule(attempt, named, &config)).flatten() {
+        return choice;
+    }
+    let class = named.map(without_fast).and_then(|name| {
+        let class = data.class_named(name).or_else(|| data.class_named(&[name, "Fast"].concat()))?;
+        Some(if class == "PythonBackend" { data.generic } else { class })
+    });
+    let remote_code = match map {
+        None => RemoteCode::None,
+        Some(_) if config.model_type.is_some_and(|name| data.override_types.contains(name)) => RemoteCode::Skipped,
+        Some(map) => {
+            let has_built_in = class.is_some() || config.has_built_in_tokenizer();
+            let is_known = has_built_in || !attempt.folder.model_config.is_unseen();
+            map.refuse(attempt, is_known.then_some(has_built_in))
+        }
+    };
+    let fallback = Choice::of(Some(data.generic), ChosenBy::Fallback);
+    let choice = if named.is_some() {
+        class.map_or(fallback, |_| Choice::of(class, ChosenBy::TokenizerConfig))
+    } else if let Some(name) = config.tokenizer_class().filter(|name| !name.is_empty()) {
+        let class = data.class_named(if name == "PreTrainedTokenizerFast" { name } else { without_fast(name) });
+        let class = class
+            .or_else(|| (remote_code != RemoteCode::Required).then(|| unknown_class(attempt, MODEL_CONFIG, name))?);
+        Choice::of(class, ChosenBy::ModelConfig)
+    } else {
+        config.class_of_type(attempt).map_or(fallback, |class| Choice::of(Some(class), ChosenBy::ModelType))
+    };
+    Choice { remote_code, ..choice }
+}
+
+/// The choices that v5 makes before it looks at the named class alone.
+fn overrule<'a>(attempt: &Attempt<'a>, named: Option<&'a str>, config: &AutoConfig<'a>) -> Option<Choice<'a>> {
+    let (data, behaviour) = (attempt.data, attempt.behaviour);
+    let generic = Choice::of(Some(data.generic), ChosenBy::Override);
+    if is_generic_repo(attempt) {
+        return Some(generic);
+    }
+    let from_model_config = || config.tokenizer_class().filter(|_| behaviour.mismatch_reads_model_config);
+    let name = if behaviour.mismatch_reads_model_config { named.filter(|name| !name.is_empty()) } else { named };
+    let name = name.or_else(from_model_config)?;
+    let model_type = config.model_type.filter(|name| !name.is_empty());
+    let registered = model_type.and_then(|name| data.registered.get(name)).map(|name| without_fast(name));
+    let model_name = config.get("model_name").and_then(Value::as_str).filter(|_| behaviour.mismatch_reads_model_config);
+    let is_overridden = [model_type, model_name].into_iter().flatten().any(|name| data.override_types.contains(name));
+    if behaviour.guards_byte_level
+        && without_fast(name) == "LlamaTokenizer"
+        && registered != Some(MISTRAL_BACKEND)
+        && !is_overridden
+        && attempt.folder.tokenizer_json.read().is_some_and(|file| file.mentions_byte_level)
+    {
+        return Some(generic);
+    }
+    if model_type.is_none() || registered == Some(without_fast(name)) {
+        return None;
+    }
+    match behaviour.mismatch {
+        Mismatch::NamedClass => None,
+        Mismatch::GenericFirst { for_unmapped_types } => {
+            (for_unmapped_types || registered.is_some()).then_some(Choice { second_try: Some(name), ..generic })
+        }
+        Mismatch::OverrideList => {
+            let is_specific = |class: &&str| ![data.generic, "PythonBackend", MISTRAL_BACKEND].contains(class);
+            let Some(registered) = data.class_named(registered?).filter(is_specific) else { return Some(generic) };
+            if is_overridden {
+                return Some(Choice::of(Some(registered), ChosenBy::Override));
+            }
+            let chosen_by = if named.is_some() { ChosenBy::TokenizerConfig } else { ChosenBy::ModelConfig };
+            Some(match data.class_named(name) {
+                Some(class) => Choice::of(Some(class).filter(is_specific).or(generic.class), chosen_by),
+                None => Choice { chosen_by: ChosenBy::Fallback, ..generic },
+            })
+        }
+    }
+}
+
+fn is_generic_repo(attempt: &Attempt) -> bool {
+    // A revision is no part of the id that the release sees.
+    let name = attempt.folder.name.split('@').next().unwrap_or_default();
+    attempt.data.generic_repos.iter().any(|pattern| match pattern.strip_suffix('*') {
+        Some(prefix) => name.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix)),
+        None => name.eq_ignore_ascii_case(pattern),
+    })
+}
+
+fn without_fast(name: &str) -> &str {
+    name.strip_suffix("Fast").unwrap_or(name)
+}
+
+fn unknown_class(attempt: &mut Attempt, file: &str, name: &str) -> Option<&'static str> {
+    attempt.fail(
+        CauseKind::UnknownClass,
+        Place::key(file, CLASS),
+        format!("the class {} does not exist", quoted(name)),
+    );
+    None
+}
+
+fn no_class(attempt: &mut Attempt, config: &AutoConfig) -> Option<&'static str> {
+    let why = match config.model_type {
+        _ if config.root.is_none() => "there is no config.json".to_owned(),
+        None => "config.json has no `model_type`".to_owned(),
+        Some(name) if config.built_in.is_some() => format!("the model type {} has no tokenizer", quoted(name)),
+        Some(name) => format!("the model type {} is not built in", quoted(name)),
+    };
+    attempt.fail(CauseKind::NoClass, Place::setting(CLASS), format!("no `tokenizer_class` is named, and {why}"));
+    None
+}

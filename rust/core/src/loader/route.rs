@@ -1,0 +1,321 @@
+//! Which vocabulary files a class is given, and what it is known to make of them.
+
+use std::sync::Arc;
+
+use super::attempt::{Attempt, Place};
+use super::behaviour::SavedPaths;
+use super::data::{Class, Defaults, Recipe, Row, Table};
+use super::{CauseKind, Verdict};
+use crate::files::names::{MERGES, TOKENIZER_JSON, VOCAB_JSON, VOCAB_TXT};
+use crate::files::{Algorithm, DamageKind, File, SentencePiece, SentencePieceModel, TokenizerJson};
+use crate::json::Value;
+
+const TOKENIZER_FILE: &str = "tokenizer_file";
+
+/// The files that the class reads.
+#[derive(Default)]
+pub(super) struct Inputs<'a> {
+    pub tokenizer_json: Option<&'a TokenizerJson>,
+    /// Each vocabulary file's argument and name.
+    pub files: Vec<(&'static str, &'static str)>,
+    pub sentencepiece: Option<Arc<SentencePiece>>,
+}
+
+pub(super) enum Plan {
+    Pipeline(Recipe),
+    Python { digest: &'static str, vocabulary: Option<usize> },
+}
+
+pub(super) struct Route<'r, 'a> {
+    attempt: &'r mut Attempt<'a>,
+    name: &'static str,
+    class: &'static Class,
+    defaults: &'static Defaults,
+    inputs: Inputs<'a>,
+    /// The setting that keeps the class from a file that exists.
+    diverted_by: Option<&'static str>,
+}
+
+impl<'r, 'a> Route<'r, 'a> {
+    pub fn new(
+        attempt: &'r mut Attempt<'a>,
+        name: &'static str,
+        class: &'static Class,
+        defaults: &'static Defaults,
+    ) -> Self {
+        Self { attempt, name, class, defaults, inputs: Inputs::default(), diverted_by: None }
+    }
+
+    /// No plan means that the class builds nothing that works, or that it is not known what it builds.
+    pub fn follow(mut self) -> Option<(Plan, Inputs<'a>)> {
+        let file = &self.attempt.folder.tokenizer_json;
+        let converts = self.conversion_setting();
+        if let Some(setting) = converts.filter(|_| self.class.routes.iter().all(|route| !self.converts_on(route))) {
+            let reason =
+                format!("`{setting}` asks for a conversion from a slow tokenizer, and `{}` has none", self.name);
+            self.attempt.fail(CauseKind::FromSlow, Place::setting(setting), reason);
+        } else {
+            self.diverted_by = converts.filter(|_| !file.is_absent());
+        }
+        if !self.attempt.folder.complete {
+            self.attempt.unseen(TOKENIZER_JSON);
+            return None;
+        }
+        let has_file = self.class.fast && !file.is_absent();
+        let plan = if !has_file {
+            self.via_vocabulary_files("files")
+        } else if self.diverted_by.is_some() {
+            self.via_vocabulary_files("from_slow")
+        } else if let Some(saved) = self.saved_path(TOKENIZER_FILE) {
+            self.diverted_by = Some(TOKENIZER_FILE);
+            match saved {
+                _ if self.attempt.has_backends() => self.via_vocabulary_files("files"),
+                Value::Null => self.via_vocabulary_files("from_slow"),
+                _ => self.no_vocabulary(Verdict::Fails),
+            }
+        } else {
+            self.via_tokenizer_json()
+        };
+        Some((plan?, self.inputs))
+    }
+
+    fn conversion_setting(&self) -> Option<&'static str> {
+        if self.attempt.has_backends() || !self.class.fast {
+            None
+        } else if self.attempt.is_set("from_slow") {
+            Some("from_slow")
+        } else {
+            Some("add_prefix_space")
+                .filter(|key| self.defaults.prefix_space_converts && self.attempt.given(key).is_some())
+        }
+    }
+
+    fn converts_on(&self, (key, &table): (&&str, &usize)) -> bool {
+        let data = self.attempt.data;
+        key.starts_with("from_slow:") && matches!(data.rows[data.tables[table].rows[0]], Row::Pipeline(_))
+    }
+
+    /// A path saved in tokenizer_config.json that takes the place of the real file. It leads nowhere on another machine.
+    fn saved_path(&self, argument: &str) -> Option<&'a Value> {
+        match self.attempt.behaviour.saved_paths {
+            SavedPaths::Override => self.attempt.setting(argument),
+            SavedPaths::OverrideUnlessNull => self.attempt.given(argument),
+            SavedPaths::Ignored => None,
+        }
+    }
+
+    fn table(&self, key: &str) -> Option<&'static Table> {
+        self.class.routes.get(key).map(|&table| &self.attempt.data.tables[table])
+    }
+
+    fn via_tokenizer_json(&mut self) -> Option<Plan> {
+        let file = self.attempt.open(TOKENIZER_JSON, &self.attempt.folder.tokenizer_json)?;
+        self.inputs.tokenizer_json = Some(file);
+        let own = self.table(&["json:", file.algorithm.unwrap_or(Algorithm::Bpe).as_str()].concat())?;
+        // The settings were varied on the class's usual model only. They act alike on any other.
+        let tables = self.class.routes.iter().filter(|(key, _)| key.starts_with("json:"));
+        let usual = tables.map(|(_, &table)| &self.attempt.data.tables[table]).find(|table| !table.inputs.is_empty());
+        let table = usual.unwrap_or(own);
+        let data = self.attempt.data;
+        match (self.row(table), &data.rows[own.rows[0]]) {
+            (Row::Pipeline(recipe), _) if std::ptr::eq(table, own) => Some(Plan::Pipeline(*recipe)),
+            (Row::Pipeline(recipe), Row::Pipeline(other)) => {
+                let mut steps = recipe.steps;
+                steps[2] = other.steps[2];
+                Some(Plan::Pipeline(Recipe { steps, ..*other }))
+            }
+            (Row::Pipeline(_), row) => self.explain(row, own),
+            (row, _) => self.explain(row, table),
+        }
+    }
+
+    fn via_vocabulary_files(&mut self, prefix: &str) -> Option<Plan> {
+        self.resolve_files();
+        let mut parts = Vec::new();
+        for (argument, name) in self.inputs.files.clone() {
+            parts.push(match self.read(name)? {
+                "" => argument.to_owned(),
+                kind => format!("{argument}={kind}"),
+            });
+        }
+        parts.sort_unstable();
+        let Some(table) = self.table(&format!("{prefix}:{}", parts.join(","))) else {
+            let reason = format!("what `{}` makes of this set of vocabulary files is not modelled", self.name);
+            self.attempt.note(Verdict::Unknown, CauseKind::NotModelled, Place::setting("tokenizer_class"), reason);
+            return None;
+        };
+        match self.row(table) {
+            Row::Pipeline(recipe) => Some(Plan::Pipeline(*recipe)),
+            Row::Python { .. } if parts.is_empty() && !self.class.files.is_empty() => {
+                self.no_vocabulary(Verdict::Unusable)
+            }
+            &Row::Python { digest, vocabulary } => Some(Plan::Python { digest, vocabulary }),
+            row => self.explain(row, table),
+        }
+    }
+
+    fn resolve_files(&mut self) {
+        let (folder, behaviour) = (self.attempt.folder, self.attempt.behaviour);
+        let mut files = self.class.files.clone();
+        let stand_in = behaviour.stand_in_vocabularies.iter().rev().find(|name| folder.has(name));
+        if let Some(name) = stand_in.filter(|_| folder.tokenizer_json.is_absent()) {
+            files.insert(if files.contains_key("spm_file") { "spm_file" } else { "vocab_file" }, name);
+        }
+        for (argument, name) in files.into_iter().filter(|(_, name)| folder.has(name)) {
+            if self.saved_path(argument).is_some() {
+                self.diverted_by = Some(argument);
+            } else {
+                self.inputs.files.push((argument, name));
+            }
+        }
+    }
+
+    /// Opens a vocabulary file and gives its kind, as the routes spell it.
+    fn read(&mut self, name: &'static str) -> Option<&'static str> {
+        let (folder, attempt) = (self.attempt.folder, &mut *self.attempt);
+        match name {
+            VOCAB_JSON => attempt.open(name, &folder.vocab_json).map(|_| ""),
+            MERGES => attempt.open(name, &folder.merges).map(|_| ""),
+            VOCAB_TXT => attempt.open(name, &folder.vocab_txt).map(|_| ""),
+            "tekken.json" => {
+                let reason = "the only vocabulary is tekken.json, Mistral's own format, which is not read";
+                attempt.note(Verdict::Unknown, CauseKind::NotModelled, Place::file(name), reason);
+                None
+            }
+            _ if !crate::files::names::SENTENCEPIECE.contains(&name) => Some(""),
+            _ => match folder.sentencepiece_file(name) {
+                File::Read(model) => {
+                    let kind = if model.model_type == SentencePieceModel::Unigram { "unigram" } else { "bpe" };
+                    Some(self.inputs.sentencepiece.get_or_insert(model)).map(|_| kind)
+                }
+                File::Broken { damage, .. } if damage.kind == DamageKind::Tiktoken => Some("tiktoken"),
+                File::Broken { .. } => Some("damaged"),
+                File::Absent | File::Unseen => {
+                    attempt.unseen(name);
+                    None
+                }
+            },
+        }
+    }
+
+    fn row(&self, table: &Table) -> &'static Row {
+        self.attempt.data.row(table, |input| self.state(input))
+    }
+
+    fn state(&self, input: &str) -> Option<&'static str> {
+        let flag = |is_set: bool| is_set.then_some("true");
+        let kind = |step: &serde_json::Value| match step["type"].as_str() {
+            _ if step.is_null() => Some("none"),
+            Some("Sequence") => Some("sequence"),
+            _ => None,
+        };
+        let (json, model) = (self.inputs.tokenizer_json, self.inputs.sentencepiece.as_ref());
+        let merges = self.attempt.folder.merges.content();
+        match input {
+            "json:normalizer" if super::steps::charsmap(&json?.normalizer).is_some() => Some("charsmap"),
+            "json:normalizer" => kind(&json?.normalizer),
+            "json:pre_tokenizer" => kind(&json?.pre_tokenizer),
+            "json:post_processor" => kind(&json?.post_processor),
+            "merges:no_header" => flag(!merges?.has_header),
+            "merges:no_newline" => flag(!merges?.ends_with_newline),
+            "spm:charsmap" => flag(!model?.precompiled_charsmap.is_empty()),
+            "spm:byte_fallback" => flag(model?.byte_fallback),
+            "spm:no_dummy_prefix" => flag(!model?.add_dummy_prefix),
+            "spm:remove_extra_whitespaces" => flag(model?.remove_extra_whitespaces),
+            "spm:no_user_pieces" => flag(!model?.piece_types.contains(&crate::files::PieceType::UserDefined)),
+            // v5 drops these two wherever there is a tokenizer.json, even one that a saved path hides.
+            "add_bos_token" | "add_eos_token"
+                if self.attempt.has_backends() && self.attempt.folder.has(TOKENIZER_JSON) =>
+            {
+                None
+            }
+            setting => Some(match self.attempt.setting(setting)? {
+                Value::Null => "null",
+                Value::Bool(true) => "true",
+                Value::Bool(false) => "false",
+                _ => "other",
+            }),
+        }
+    }
+
+    /// Notes why a row gives no working tokenizer.
+    fn explain(&mut self, row: &Row, table: &Table) -> Option<Plan> {
+        let (name, data) = (self.name, self.attempt.data);
+        let verdict = match row {
+            Row::NeedsPackage => {
+                super::not_modelled(self.attempt, name);
+                return None;
+            }
+            Row::Hollow | Row::ReturnsFalse => Verdict::Unusable,
+            _ => Verdict::Fails,
+        };
+        self.attempt.returns_false = matches!(row, Row::ReturnsFalse);
+        let works = |row: &Row| matches!(row, Row::Pipeline(_) | Row::Python { .. });
+        let alone = |input: &str| data.row(table, |other| self.state(other).filter(|_| other == input));
+        let culprit = table.inputs.iter().map(|input| input.name).find(|input| !works(alone(input)));
+        let culprit = culprit.filter(|_| table.rows.iter().any(|&row| works(&data.rows[row])));
+        let culprit = culprit.filter(|input| works(&data.rows[table.rows[0]]) || input.contains(':'));
+        if let Some(setting) = culprit.filter(|input| !input.contains(':')) {
+            let value = self.attempt.setting(setting).map_or("absent", Value::kind);
+            let reason = format!("`{setting}` is {value}, which `{name}` cannot take");
+            self.attempt.note(verdict, CauseKind::InvalidSetting, Place::setting(setting), reason);
+        } else if let Some(file) = self.inputs.tokenizer_json {
+            let step = culprit.and_then(|input| input.strip_prefix("json:"));
+            let part = step.map_or_else(
+                || format!("{} model", file.algorithm.map_or("unknown", Algorithm::as_str)),
+                |step| format!("`{step}`"),
+            );
+            let reason = format!("`{name}` cannot work with the {part} of tokenizer.json");
+            self.attempt.note(verdict, CauseKind::ClassMismatch, Place::setting("tokenizer_class"), reason);
+        } else {
+            return self.no_vocabulary(verdict);
+        }
+        None
+    }
+
+    fn no_vocabulary(&mut self, verdict: Verdict) -> Option<Plan> {
+        let (name, folder) = (self.name, self.attempt.folder);
+        let damaged = folder.damaged().find(|(file, _)| self.inputs.files.iter().any(|(_, given)| given == file));
+        let missing: Vec<&str> = self.class.files.values().copied().filter(|file| !folder.has(file)).collect();
+        let missing = missing.join(" and ");
+        let (kind, place, reason) = match (self.diverted_by, damaged) {
+            (Some(setting @ ("from_slow" | "add_prefix_space")), _) => {
+                let files = if missing.is_empty() {
+                    "files that it cannot read".to_owned()
+                } else {
+                    format!("{missing}, which is missing")
+                };
+                (
+                    CauseKind::FromSlow,
+                    Place::setting(setting),
+                    format!("`{setting}` makes `{name}` ignore tokenizer.json and convert {files}"),
+                )
+            }
+            (Some(key), _) => (
+                CauseKind::StaleFilePath,
+                Place::setting(key),
+                format!("the saved `{key}` is used in place of the file in this folder"),
+            ),
+            (None, Some((file, damage))) => {
+                (CauseKind::DamagedFile, Place::file(file), format!("{file} {}", damage.description))
+            }
+            (None, None) => {
+                (CauseKind::MissingVocabulary, Place::file(TOKENIZER_JSON), self.missing_vocabulary(&missing))
+            }
+        };
+        self.attempt.note(verdict, kind, place, reason);
+        None
+    }
+
+    fn missing_vocabulary(&self, missing: &str) -> String {
+        let mut vocabularies = [VOCAB_JSON, VOCAB_TXT].into_iter().chain(crate::files::names::SENTENCEPIECE);
+        match vocabularies.find(|file| self.attempt.folder.has(file)) {
+            _ if !self.class.fast => format!("`{}` needs {missing}", self.name),
+            None => "there is no tokenizer.json and no other vocabulary file that the class reads".to_owned(),
+            Some(file) if self.inputs.files.iter().any(|(_, given)| *given == file) && !missing.is_empty() => {
+                format!("there is no tokenizer.json, and {file} comes without {missing}")
+            }
+            Some(file) => format!("there is no tokenizer.json, and `{}` cannot be built from {file}", self.name),
+        }
+    }
+}

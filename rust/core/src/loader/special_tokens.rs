@@ -1,0 +1,114 @@
+//! The special tokens that a class ends up with: those it is given, and its own defaults.
+
+use foldhash::HashSet;
+
+use super::arguments::{ADDITIONAL, Arguments, Given, ROLES, Slot};
+use super::attempt::{Attempt, Place};
+use super::data::Defaults;
+use super::{CauseKind, Origin};
+use crate::files::SentencePiece;
+use crate::json::Value;
+
+const OWN_EXTRA: &str = "<@own_extra>";
+const EXTRA_ID: &str = "<extra_id_";
+
+pub(super) struct SpecialTokens {
+    /// The standard roles, then the model's own.
+    pub named: Vec<Given>,
+    pub extra: Vec<Given>,
+    /// Whether a file gave a list of extra tokens.
+    pub has_list: bool,
+}
+
+impl SpecialTokens {
+    pub fn resolve(attempt: &Attempt, arguments: Arguments, defaults: &Defaults) -> Self {
+        let file_pad = || {
+            let file = attempt.folder.tokenizer_json.content().filter(|_| defaults.takes_file_pad_token)?;
+            Some(Given::bare("pad_token", file.padding.get("pad_token")?.as_str()?, Origin::TokenizerJson))
+        };
+        let standard = ROLES.into_iter().zip(arguments.roles).filter_map(|(role, slot)| match slot {
+            Slot::Token(given) => Some(given),
+            Slot::Null => None,
+            Slot::Unset if role == "pad_token" && !defaults.tokens.contains_key(role) => file_pad(),
+            Slot::Unset => Some(Given::bare(role, defaults.tokens.get(role)?, Origin::Class)),
+        });
+        let mut named: Vec<Given> = standard.collect();
+        for given in named.iter_mut().filter(|given| !given.has_flags) {
+            let Some(flags) = defaults.token_flags.get(given.role.as_str()) else { continue };
+            let token = &mut given.token;
+            [token.normalized, token.lstrip, token.rstrip, token.single_word] =
+                ["normalized", "lstrip", "rstrip", "single_word"].map(|flag| flags.contains(&flag));
+        }
+        // A later value for a role replaces an earlier one.
+        let mut roles = HashSet::default();
+        let mut custom: Vec<Given> =
+            arguments.custom.into_iter().rev().filter(|given| roles.insert(given.role.clone())).collect();
+        custom.reverse();
+        named.append(&mut custom);
+        Self { named, has_list: arguments.extra.is_some(), extra: extra_tokens(attempt, arguments.extra, defaults) }
+    }
+
+    /// The generic class of v5 names the tokens that a SentencePiece model was trained with.
+    pub fn name_pieces(&mut self, attempt: &Attempt, model: &SentencePiece) {
+        let pieces =
+            [(model.bos_id, &model.bos_piece), (model.eos_id, &model.eos_piece), (model.unk_id, &model.unk_piece)];
+        for (role, (id, piece)) in ROLES.into_iter().zip(pieces) {
+            if id.is_some() && self.content(role).is_none() && attempt.setting(role).is_none() {
+                self.named.push(Given::bare(role, piece, Origin::SentencePiece));
+            }
+        }
+    }
+
+    pub fn content(&self, role: &str) -> Option<&str> {
+        self.named.iter().find(|given| given.role == role).map(|given| given.token.content.as_str())
+    }
+}
+
+fn extra_tokens(attempt: &Attempt, given: Option<Vec<Given>>, defaults: &Defaults) -> Vec<Given> {
+    let pattern = if given.is_some() { &defaults.extra_tokens_with_own } else { &defaults.extra_tokens };
+    let mut given = given.unwrap_or_default();
+    if pattern[..] == [OWN_EXTRA] {
+        return given;
+    }
+    let lists_extra_ids = given.iter().any(|given| given.token.content.contains(EXTRA_ID));
+    let mut tokens = Vec::new();
+    for &content in pattern {
+        if content == OWN_EXTRA {
+            tokens.append(&mut given);
+        } else if is_within_extra_ids(attempt, defaults, content) && !(lists_extra_ids && content.starts_with(EXTRA_ID))
+        {
+            tokens.push(Given::bare(ADDITIONAL, content, Origin::Class));
+        }
+    }
+    tokens
+}
+
+/// Whether a class's own token is still there when `extra_ids` asks for fewer.
+pub(super) fn is_within_extra_ids(attempt: &Attempt, defaults: &Defaults, content: &str) -> bool {
+    let number = content.strip_prefix(EXTRA_ID).and_then(|rest| rest.strip_suffix('>')?.parse::<i64>().ok());
+    let count = attempt.setting("extra_ids").and_then(Value::as_i64).filter(|_| defaults.counts_extra_ids);
+    number.zip(count).is_none_or(|(number, count)| number < count)
+}
+
+/// Notes what the class's constructor refuses among its tokens.
+pub(super) fn check(attempt: &mut Attempt, arguments: &Arguments, class: &str, defaults: &Defaults) {
+    for (role, slot) in ROLES.into_iter().zip(&arguments.roles) {
+        // Where a flag asks for the token, the post-processor decides.
+        let follows_flag = !attempt.has_backends() && matches!(role, "bos_token" | "eos_token");
+        if matches!(slot, Slot::Null) && defaults.required_tokens.contains(&role) && !follows_flag {
+            let reason = format!("`{role}` is null, and `{class}` cannot do without it");
+            attempt.fail(CauseKind::InvalidSpecialToken, Place::setting(role), reason);
+        }
+    }
+    if defaults.counts_extra_ids && !attempt.has_backends() {
+        let default = defaults.extra_tokens.iter().filter(|token| token.starts_with(EXTRA_ID)).count();
+        let wanted =
+            attempt.setting("extra_ids").and_then(Value::as_i64).map_or(default, |count| count.try_into().unwrap_or(0));
+        let listed = arguments.extra.iter().flatten().map(|given| &given.token.content);
+        let listed = listed.filter(|content| content.contains(EXTRA_ID)).collect::<HashSet<_>>().len();
+        if listed > 0 && wanted > 0 && listed != wanted {
+            let reason = format!("`extra_ids` is {wanted}, but `{ADDITIONAL}` lists {listed} `<extra_id_N>` tokens");
+            attempt.fail(CauseKind::InvalidSetting, Place::setting("extra_ids"), reason);
+        }
+    }
+}

@@ -1,0 +1,37 @@
+use super::{PORTABLE_CLASS, obstacles};
+use crate::fix::Fix;
+use crate::loader::CauseKind;
+use crate::rules::{Context, Report};
+
+rule! {
+    /// The tokenizer class cannot work with this tokenizer.json.
+    ///
+    /// ## What it does
+    /// Checks the class that each release picks against the model and the steps of tokenizer.json.
+    ///
+    /// ## Why it is bad
+    /// A model's class expects that model's kind of tokenizer, and raises on another.
+    ///
+    /// ## Example
+    /// A BPE tokenizer.json under a class that builds a Unigram model:
+    /// ```json
+    /// {"tokenizer_class": "T5Tokenizer"}
+    /// ```
+    /// Name the class that takes the file as it is:
+    /// ```json
+    /// {"tokenizer_class": "PreTrainedTokenizerFast"}
+    /// ```
+    ///
+    /// ## Fix safety
+    /// Unsafe: the generic class has none of the model class's default tokens.
+    name: "class-mismatch",
+    severity: Error,
+    fix: Unsafe,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    for obstacle in obstacles(context, CauseKind::ClassMismatch) {
+        let help = format!("Name `{PORTABLE_CLASS}`, which takes tokenizer.json as it is.");
+        report.add(obstacle.finding().help(help).fix(Fix::unsafe_([obstacle.set(PORTABLE_CLASS)])));
+    }
+}

@@ -1,0 +1,52 @@
+use super::obstacles;
+use crate::fix::Fix;
+use crate::json::Value;
+use crate::loader::CauseKind;
+use crate::rules::{Context, Report};
+
+rule! {
+    /// A setting has a value that makes loading or encoding raise.
+    ///
+    /// ## What it does
+    /// Checks the sides, the length limit, the input names and the class's own switches in tokenizer_config.json.
+    ///
+    /// ## Why it is bad
+    /// The load raises, or it returns a tokenizer that raises on every text.
+    ///
+    /// ## Example
+    /// ```json
+    /// {"padding_side": "none", "model_max_length": "512"}
+    /// ```
+    /// Use values of the right kind:
+    /// ```json
+    /// {"padding_side": "right", "model_max_length": 512}
+    /// ```
+    ///
+    /// ## Fix safety
+    /// Safe: it deletes a null, so that the class's default applies, or writes a length that is in quotes as a number.
+    name: "invalid-setting",
+    severity: Error,
+    fix: Safe,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    for obstacle in obstacles(context, CauseKind::InvalidSetting) {
+        let help = match obstacle.key() {
+            "padding_side" | "truncation_side" => "Write `left` or `right`, or delete the key.",
+            "model_max_length" | "max_len" => "Write the limit as an integer.",
+            "model_input_names" => r#"List the inputs, such as `["input_ids", "attention_mask"]`, or delete the key."#,
+            "chat_template" => "Give each item a `name` and a `template`, or write one template as a string.",
+            "extra_ids" => "Set `extra_ids` to the number of such tokens.",
+            "fix_mistral_regex" => "Delete the key, and correct the split pattern in tokenizer.json if it is wrong.",
+            _ => "Write true or false, or delete the key.",
+        };
+        let edit = match obstacle.value {
+            Some(Value::Null) => Some(obstacle.remove()),
+            Some(Value::String(text)) if obstacle.key().contains("max_len") => {
+                text.parse::<u32>().ok().map(|length| obstacle.set(Value::Int(length.into())))
+            }
+            _ => None,
+        };
+        report.add(obstacle.finding().help(help).fix(edit.map(|edit| Fix::safe([edit]))));
+    }
+}

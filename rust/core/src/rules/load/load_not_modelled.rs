@@ -1,0 +1,28 @@
+use super::obstacles;
+use crate::loader::CauseKind;
+use crate::rules::{Context, Report};
+
+rule! {
+    /// The files alone do not say whether a release loads this tokenizer.
+    ///
+    /// ## What it does
+    /// Explains an `unknown` verdict: the class needs an optional package such as sacremoses, or the vocabulary is in a
+    /// format that is not read.
+    ///
+    /// ## Why it matters
+    /// Nothing is known to be wrong, and nothing is known to work.
+    ///
+    /// ## Example
+    /// ```json
+    /// {"tokenizer_class": "XLMTokenizer"}
+    /// ```
+    /// `scanner verify` loads it with the real release.
+    name: "load-not-modelled",
+    severity: Warning,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    for obstacle in obstacles(context, CauseKind::NotModelled) {
+        report.add(obstacle.finding().help("Run `scanner verify` to load it with the real release."));
+    }
+}

@@ -1,0 +1,1 @@
+"""Measures the installed transformers release for the loader's data file."""

@@ -1,0 +1,142 @@
+"""Describes one tokenizer class: its files, its defaults, and what it builds on each route."""
+
+from __future__ import annotations
+
+import dataclasses
+import inspect
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+from . import fixtures
+from .fixtures import ROLES, Json, marker
+from .probe import SETTING_VALUES, TEXT_SETTINGS, Probe, Route, encode, is_tokenizer
+from .recipes import build_table
+
+FLAGS = ("normalized", "lstrip", "rstrip", "single_word")
+BASE_SETTINGS = {"add_bos_token", "add_eos_token", "add_prefix_space", "legacy"}
+# The loader models these itself, for every class alike.
+COMMON_SETTINGS = {"clean_up_tokenization_spaces", "split_special_tokens"}
+STAND_IN = "tokenizer.model"
+OWN_EXTRA = marker("own_extra")
+
+
+def describe(cls: Any) -> Json:
+    files = {key: name for key, name in cls.vocab_files_names.items() if not key.startswith("tokenizer_")}
+    routes: dict[str, Json] = {}
+    working: Probe | None = None
+    for route, vary in _routes(cls, files):
+        if route.key in routes:
+            continue
+        probe = Probe(cls, route)
+        routes[route.key] = table = build_table(probe, _states(cls, route) if vary and _is_fast(cls) else {})
+        working = working or _first_working(probe, table)
+    described = {"fast": _is_fast(cls), "files": files, "routes": routes, "methods": methods(cls)}
+    return described | ({"defaults": _defaults(working)} if working else {})
+
+
+def methods(cls: Any) -> list[str]:
+    return sorted(name for name in dir(cls) if not name.startswith("_") and callable(getattr(cls, name, None)))
+
+
+def _is_fast(cls: Any) -> bool:
+    return hasattr(cls, "backend_tokenizer")
+
+
+def _native_algorithm(cls: Any, files: dict[str, str]) -> str:
+    declared = getattr(getattr(cls, "model", None), "__name__", None)
+    if declared in fixtures.ALGORITHMS:
+        return str(declared)
+    return "WordPiece" if files.get("vocab_file") == "vocab.txt" else "BPE"
+
+
+def _routes(cls: Any, files: dict[str, str]) -> Iterator[tuple[Route, bool]]:
+    """Every route, and whether it is common enough to vary the settings on."""
+    native = _native_algorithm(cls, files)
+    if _is_fast(cls):
+        for algorithm in sorted(fixtures.ALGORITHMS, key=lambda name: name != native):
+            yield Route(algorithm), algorithm == native
+    stand_in = files | {"spm_file" if "spm_file" in files else "vocab_file": STAND_IN}
+    for names in (files, stand_in):
+        for count in range(len(names), -1, -1):
+            for present in itertools.combinations(names.items(), count):
+                has_model = any(fixtures.is_model_file(name) for _, name in present)
+                for kind in fixtures.MODEL_FILE_KINDS if has_model else ("",):
+                    chosen = tuple((key, name, kind if fixtures.is_model_file(name) else "") for key, name in present)
+                    whole = count > 0 and count >= min(len(names), 2) and kind in ("", "bpe", "unigram")
+                    yield Route(files=chosen), whole and (names is files or not files)
+                    if names is files and _is_fast(cls) and not hasattr(cls, "convert_to_native_format"):
+                        yield Route(native, chosen, from_slow=True), whole
+
+
+def _parameters(cls: Any) -> dict[str, inspect.Parameter]:
+    owners = [*cls.__mro__, getattr(cls, "slow_tokenizer_class", None) or object]
+    return {name: value for owner in owners for name, value in inspect.signature(owner.__init__).parameters.items()}
+
+
+def _states(cls: Any, route: Route) -> dict[str, tuple[str, ...]]:
+    parameters = _parameters(cls)
+    switches = {name for name, value in parameters.items() if isinstance(value.default, bool)}
+    switches |= BASE_SETTINGS | (parameters.keys() & {"strip_accents"})
+    states = dict.fromkeys(sorted(switches - COMMON_SETTINGS), tuple(SETTING_VALUES))
+    states |= {name: ("other",) for name in TEXT_SETTINGS if name in parameters}
+    if route.reads_tokenizer_json:
+        return states | fixtures.FILE_STATES
+    if any(name == "merges.txt" for _, name, _ in route.files):
+        states |= fixtures.MERGES_STATES
+    return states | (fixtures.PIECE_STATES if any(kind for _, _, kind in route.files) else {})
+
+
+def _first_working(probe: Probe, table: Json) -> Probe | None:
+    """The probe, with one input changed if the class refuses the plain fixture."""
+    if not any(isinstance(row, dict) for row in table["rows"]):
+        return None
+    changes = [{}, *({item["name"]: group[0]} for item in table["inputs"] for group in item["states"])]
+    candidates = (dataclasses.replace(probe, inputs=inputs) for inputs in changes)
+    return next((candidate for candidate in candidates if is_tokenizer(candidate.load())), None)
+
+
+def _extra_tokens(tokenizer: Any) -> list[str]:
+    extra = getattr(tokenizer, "additional_special_tokens", None) or getattr(tokenizer, "extra_special_tokens", [])
+    return [str(token) for token in extra] if isinstance(extra, list) else []
+
+
+def _defaults(probe: Probe) -> Json:
+    marked = probe.load()
+    plain = probe.load(named=False)
+    plain = plain if is_tokenizer(plain) else marked
+    own_extra = probe.load({"additional_special_tokens": [OWN_EXTRA]})
+    added = {token.content: token for token in marked.added_tokens_decoder.values()}
+    prefix_space = [probe.load({"add_prefix_space": value}) for value in (True, False)]
+    padded = [
+        dataclasses.replace(probe, inputs=probe.inputs | {"json:padding": side}).load(named=False)
+        for side in ("Left", "Right")
+    ]
+    padded = [tokenizer for tokenizer in padded if is_tokenizer(tokenizer)]
+    ids = encode(marked, "hello world")
+    return {
+        "tokens": {role: str(token) for role in ROLES if (token := getattr(plain, role)) and token != marker(role)},
+        "token_flags": {
+            role: flags
+            for role in ROLES
+            if (flags := [flag for flag in FLAGS if getattr(added.get(marker(role)), flag, False)])
+        },
+        "required_tokens": [role for role in ROLES if not is_tokenizer(probe.load({role: None}))],
+        "extra_tokens": _extra_tokens(plain),
+        "extra_tokens_with_own": _extra_tokens(own_extra) if is_tokenizer(own_extra) else [OWN_EXTRA],
+        "counts_extra_ids": "extra_ids" in _parameters(probe.cls),
+        "padding_side": plain.padding_side,
+        "truncation_side": plain.truncation_side,
+        "takes_file_padding_side": len({tokenizer.padding_side for tokenizer in padded}) == 2,
+        "takes_file_pad_token": any(tokenizer.pad_token == fixtures.ONLY_IN_FILE for tokenizer in padded),
+        "input_names": list(plain.model_input_names),
+        "cleans_up_spaces": bool(plain.clean_up_tokenization_spaces),
+        "rebuilds": probe.route.reads_tokenizer_json and fixtures.ONLY_IN_FILE not in added,
+        "prefix_space_converts": probe.route.reads_tokenizer_json and not any(map(is_tokenizer, prefix_space)),
+        "takes_plain_text": ids is not None or not _needs_more_than_text(probe.cls),
+    }
+
+
+def _needs_more_than_text(cls: Any) -> bool:
+    """Whether the class has a `__call__` of its own, as those for layouts and tables do."""
+    return not cls.__call__.__qualname__.startswith("PreTrainedTokenizerBase.")

@@ -1,0 +1,66 @@
+"""Describes how the release maps names and model types to classes."""
+
+from __future__ import annotations
+
+import inspect
+from typing import Any
+
+import transformers
+from transformers.models.auto import configuration_auto
+from transformers.models.auto import tokenization_auto as auto
+from transformers.tokenization_utils_base import PreTrainedTokenizerBase
+
+from .fixtures import Json
+
+
+def is_tokenizer_class(found: Any) -> bool:
+    return isinstance(found, type) and issubclass(found, PreTrainedTokenizerBase)
+
+
+def class_names() -> dict[str, Any]:
+    """What `tokenizer_class_from_name` finds for each name that could be meant for a tokenizer."""
+    entries = auto.TOKENIZER_MAPPING_NAMES.values()
+    mapped = {name for entry in entries for name in (entry if isinstance(entry, tuple) else [entry]) if name}
+    exported = {name for name in dir(transformers) if name.removesuffix("Fast").endswith(("Tokenizer", "Backend"))}
+    stems = {name.removesuffix("Fast") for name in mapped | exported | {"BloomTokenizer"}}
+    found = {}
+    for name in sorted(stems | {f"{stem}Fast" for stem in stems}):
+        try:
+            found[name] = auto.tokenizer_class_from_name(name)
+        except ImportError:
+            continue
+    return {name: cls for name, cls in found.items() if cls is not None}
+
+
+def model_types() -> tuple[dict[str, Json], list[Any]]:
+    """Each model type in the order in which a path is searched for them, and the classes that they map to."""
+    described, classes = {}, []
+    for name in sorted(configuration_auto.CONFIG_MAPPING.keys(), key=len, reverse=True):
+        try:
+            config = configuration_auto.CONFIG_MAPPING[name]
+        except (ImportError, ValueError):
+            continue
+        entry: dict[str, Json] = {"mapped": config in auto.TOKENIZER_MAPPING}
+        try:
+            found = auto.TOKENIZER_MAPPING[config]
+        except (KeyError, ImportError, ValueError):
+            found = None
+        if cls := (found[1] or found[0] if isinstance(found, tuple) else found):
+            classes.append(cls)
+            entry["class"] = cls.__name__
+        parameter = inspect.signature(config.__init__).parameters.get("tokenizer_class")
+        default = parameter.default if parameter else getattr(config, "tokenizer_class", None)
+        entry["default_class"] = default if isinstance(default, str) else None
+        entry["wraps_encoder"] = issubclass(config, transformers.EncoderDecoderConfig)
+        entry["own_type"] = config.model_type if config.model_type != name else None
+        described[name] = {key: value for key, value in entry.items() if value}
+    return described, classes
+
+
+def overrides() -> Json:
+    registered = auto.TOKENIZER_MAPPING_NAMES.items()
+    return {
+        "registered": {name: entry for name, entry in registered if isinstance(entry, str)},
+        "override_types": sorted(getattr(auto, "MODELS_WITH_INCORRECT_HUB_TOKENIZER_CLASS", [])),
+        "generic_repos": list(getattr(auto, "MODEL_IDS_TO_TOKENIZERS_BACKEND", [])),
+    }
