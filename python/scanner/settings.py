@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,11 @@ class Settings:
     configs_only: bool = False
     show_info: bool = False
     allow_incomplete: bool = False
+
+    def fails_on(self, severities: Iterable[str]) -> bool:
+        """Whether findings of these severities fail a run."""
+        failing = () if self.fail_on == "never" else SEVERITIES[: SEVERITIES.index(self.fail_on) + 1]
+        return any(severity in failing for severity in severities)
 
 
 def find_settings(start: Path) -> Settings:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from scanner.cli.options import ScanOptions, scan_options
+from scanner.cli.options import ScanFlags, scan_options
 from scanner.cli.output import finish
 from scanner.cli.progress import progress_bar
 from scanner.cli.streams import note
@@ -46,7 +46,7 @@ def crawl(
     include: tuple[str, ...],
     limit: int | None,
     connections: int,
-    options: ScanOptions,
+    options: ScanFlags,
 ) -> None:
     """Mirror the tokenizer files of Hub repos, then check them. Weights and Python files are never fetched.
 

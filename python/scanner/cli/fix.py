@@ -19,7 +19,7 @@ from scanner.errors import NoTokenizerError, ScannerError
 from scanner.options import ScanOptions
 from scanner.report.phrases import count
 from scanner.report.terminal import Terminal, printable
-from scanner.settings import FAIL_LEVELS
+from scanner.settings import Settings
 
 if TYPE_CHECKING:
     from scanner._core import Repaired
@@ -76,7 +76,7 @@ def fix(paths: tuple[str, ...], *, diff: bool, unsafe: bool, output: Path | None
     for repaired in repairs:
         if repaired["failure"]:
             complain(f"{repaired['name']} was not fixed: {repaired['failure']}")
-    sys.exit(_exit_status(repairs, settings.fail_on, diff=diff))
+    sys.exit(_exit_status(repairs, settings, diff=diff))
 
 
 def _show_patches(repairs: Sequence[Repaired], paths: Sequence[str], output: Path | None) -> None:
@@ -143,10 +143,9 @@ def _totals(repairs: Sequence[Repaired], *, diff: bool) -> list[str]:
     return sentences
 
 
-def _exit_status(repairs: Sequence[Repaired], fail_on: str, *, diff: bool) -> int:
+def _exit_status(repairs: Sequence[Repaired], settings: Settings, *, diff: bool) -> int:
     """Judges the files as they now are on disk."""
     if any(repaired["failure"] for repaired in repairs):
         return EXIT_TROUBLE
-    failing = set() if fail_on == "never" else set(FAIL_LEVELS[: FAIL_LEVELS.index(fail_on) + 1])
-    found = any(failing.intersection(repaired["before"] if diff else repaired["after"]) for repaired in repairs)
+    found = any(settings.fails_on(repaired["before"] if diff else repaired["after"]) for repaired in repairs)
     return EXIT_FINDINGS if found else EXIT_CLEAN

@@ -21,7 +21,7 @@ Decorator = Callable[[Command], Command]
 
 
 @dataclass(frozen=True)
-class OutputOptions:
+class OutputFlags:
     """How a result is shown and judged."""
 
     settings: Settings
@@ -32,7 +32,7 @@ class OutputOptions:
 
 
 @dataclass(frozen=True)
-class ScanOptions(OutputOptions):
+class ScanFlags(OutputFlags):
     save: Path | None
     threads: int | None
     shard: tuple[int, int] | None
@@ -177,7 +177,7 @@ _scan_flags = _stack(
 _SETTINGS_FLAGS = ("config", "no_config", *(field.name for field in dataclasses.fields(Settings)))
 
 
-def _gathered(flags: Decorator, kind: type[OutputOptions]) -> Decorator:
+def _gathered(flags: Decorator, kind: type[OutputFlags]) -> Decorator:
     """Adds `flags` to a command, which receives them as one `options` argument of that kind."""
 
     def decorate(command: Command) -> Command:
@@ -196,5 +196,5 @@ def _gathered(flags: Decorator, kind: type[OutputOptions]) -> Decorator:
     return decorate
 
 
-scan_options = _gathered(_scan_flags, ScanOptions)
-output_options = _gathered(_stack(_output_flags, settings_options), OutputOptions)
+scan_options = _gathered(_scan_flags, ScanFlags)
+output_options = _gathered(_stack(_output_flags, settings_options), OutputFlags)

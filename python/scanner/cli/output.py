@@ -5,7 +5,6 @@ from __future__ import annotations
 import sys
 from typing import TYPE_CHECKING, NoReturn
 
-from scanner.catalogue import SEVERITIES
 from scanner.cli.streams import EXIT_CLEAN, EXIT_FINDINGS, EXIT_TROUBLE, complain, note, results_stream
 from scanner.report import render
 from scanner.report.phrases import count
@@ -13,11 +12,11 @@ from scanner.report.view import View
 
 if TYPE_CHECKING:
     from scanner import ScanResult
-    from scanner.cli.options import OutputOptions, ScanOptions
+    from scanner.cli.options import OutputFlags, ScanFlags
     from scanner.settings import Settings
 
 
-def finish(result: ScanResult, options: ScanOptions) -> NoReturn:
+def finish(result: ScanResult, options: ScanFlags) -> NoReturn:
     try:
         if options.save:
             result.save(options.save)
@@ -27,7 +26,7 @@ def finish(result: ScanResult, options: ScanOptions) -> NoReturn:
     sys.exit(status)
 
 
-def show(result: ScanResult, options: OutputOptions) -> int:
+def show(result: ScanResult, options: OutputFlags) -> int:
     """Renders the result and returns the exit status that it earns."""
     view = View(result, baseline=options.baseline, show_info=options.settings.show_info, details=options.details)
     for text in result.notes:
@@ -47,8 +46,4 @@ def exit_status(view: View, settings: Settings) -> int:
     if view.total and view.statuses["skipped"] == view.total:
         complain("no tokenizer was checked: everything found was skipped")
         return EXIT_TROUBLE
-    return EXIT_FINDINGS if any(view.severities[level] for level in _failing_levels(settings.fail_on)) else EXIT_CLEAN
-
-
-def _failing_levels(fail_on: str) -> tuple[str, ...]:
-    return () if fail_on == "never" else SEVERITIES[: SEVERITIES.index(fail_on) + 1]
+    return EXIT_FINDINGS if settings.fails_on(view.severities) else EXIT_CLEAN

@@ -8,13 +8,13 @@ from pathlib import Path
 import click
 
 from scanner import load
-from scanner.cli.options import OutputOptions, output_options
+from scanner.cli.options import OutputFlags, output_options
 from scanner.cli.output import show
 
 
 @click.command(short_help="Render a saved scan again, in any format.")
 @click.argument("saved", metavar="SAVED...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @output_options
-def report(saved: tuple[Path, ...], options: OutputOptions) -> None:
+def report(saved: tuple[Path, ...], options: OutputFlags) -> None:
     """Render a scan that --save wrote, with the exit status of a scan. Several shards are reported as one."""
     sys.exit(show(load(*saved), options))
