@@ -53,7 +53,7 @@ class Bench:
         if name == "mirror":
             sample = self._list_file("loaded", folders[:LOADED])
             for release in self.releases:
-                command = [environments.interpreter(release), HERE / "baselines.py", "transformers", sample]
+                command: list[str | Path] = [environments.interpreter(release), HERE / "baselines.py", "transformers", sample]
                 extra[release] = partial(run, command, prints_times=True)
         times = self._compare(name, (self.workloads / f"{name}.txt").read_text(), root, extra)
         scanner, orjson, add = times["scanner"], times["orjson"].seconds, self.figures.targets.append
@@ -93,7 +93,7 @@ class Bench:
         load = "import sys, transformers; transformers.AutoTokenizer.from_pretrained(sys.argv[1])"
         jobs: dict[str, Job] = {"scanner": partial(run, [*SCANNER, "scan", folder, *COMMON_FLAGS])}
         for release in self.releases:
-            command = [environments.interpreter(release), "-c", load, folder]
+            command: list[str | Path] = [environments.interpreter(release), "-c", load, folder]
             jobs[release] = partial(run, command, environment={"HF_HUB_OFFLINE": "1"})
         in_turn(jobs, 1)
         times = in_turn(jobs, self.rounds)
