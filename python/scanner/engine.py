@@ -37,6 +37,15 @@ def run(paths: StrPath | Iterable[StrPath], options: ScanOptions, progress: Prog
     # One shard of several may be empty, so this counts what was found before sharding.
     if scan.found == 0:
         raise NoTokenizerError(nothing_found(listed, scan.excluded))
+    return _result(scan, options)
+
+
+def empty(options: ScanOptions) -> ScanResult:
+    """The result of a shard that got nothing."""
+    return _result(_core.scan([], None, options, None), options)
+
+
+def _result(scan: _core.Scan, options: ScanOptions) -> ScanResult:
     releases, rules, notes = tuple(scan.releases), tuple(scan.rules), tuple(scan.notes)
     about = About(releases, rules, options.configs_only, notes, scan.ignored, options.shard)
     return ScanResult({name: ArrowTable(table) for name, table in scan.tables.items()}, about)

@@ -40,7 +40,12 @@ class ArrowTable:
     def __len__(self) -> int:
         return len(self._table)
 
-    def __reduce__(self) -> tuple[type[FrameTable], tuple[pl.DataFrame]]:
+    def __reduce__(self) -> tuple[Any, ...]:
+        import multiprocessing
+
+        # Polars 1.x hangs in a process that was forked from one where it had run.
+        if multiprocessing.parent_process() and multiprocessing.get_start_method() == "fork":
+            return _from_columns, ({name: self.column(name) for name in self.column_names()},)
         return FrameTable, (self.frame(),)
 
     def column_names(self) -> list[str]:
@@ -79,6 +84,13 @@ class FrameTable:
 
     def frame(self) -> pl.DataFrame:
         return self._frame
+
+
+def _from_columns(columns: dict[str, list[Any]]) -> FrameTable:
+    import polars as pl
+
+    empty = next(table for table in _core.empty_tables().values() if table.column_names() == list(columns))
+    return FrameTable(pl.DataFrame(columns, schema=pl.DataFrame(empty).schema))
 
 
 def _hashable(values: list[Any]) -> list[Any]:

@@ -85,6 +85,13 @@ def test_a_failed_listing_removes_nothing(site):
     assert files(site.mirror) == files(site.root)
 
 
+def test_an_outage_ends_the_crawl_instead_of_failing_each_repo_in_turn(site, monkeypatch):
+    monkeypatch.setattr("scanner.hub.transport.OUTAGE", 2)
+    with pytest.raises(scanner.HubError, match="cannot reach the Hub"):
+        site.publish(FINE_TUNES).serve("--fail", "blobs=true").crawl(connections=1)
+    assert site.hub.stats()["by_kind"]["info"] == 2 * 8
+
+
 def test_a_killed_crawl_resumes(site):
     expected = undisturbed(site)
     needed = site.hub.stats()["files"]

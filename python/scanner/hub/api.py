@@ -9,7 +9,6 @@ from scanner.engine import Progress, StrPath
 from scanner.errors import NoTokenizerError, UsageError
 from scanner.options import Names, ScanOptions, name_list
 from scanner.result import ScanResult
-from scanner.tables import About, ArrowTable
 
 DEFAULT_CONNECTIONS = 16
 # The client's connection pool holds 100.
@@ -75,7 +74,7 @@ def crawl(
         threads=threads,
     )
     # A misspelled rule must not come to light after hours of downloading.
-    releases, notes = _core.check_options(options)
+    _core.check_options(options)
     if limit is not None and not (isinstance(limit, int) and limit >= 1):
         raise UsageError(f"limit must be a whole number from 1 up, not {limit!r}")
     if not (isinstance(connections, int) and 1 <= connections <= MAX_CONNECTIONS):
@@ -97,7 +96,4 @@ def crawl(
     if options.shard is None:
         cause = "the filters leave no repo" if job.include or options.exclude else "there is no repo to be seen"
         raise NoTokenizerError(f"no tokenizer found: {cause}")
-    tables = {name: ArrowTable(table) for name, table in _core.empty_tables().items()}
-    if not options.added_tokens:
-        del tables["added_tokens"]
-    return ScanResult(tables, About(tuple(releases), options.configs_only, tuple(notes), 0, options.shard))
+    return engine.empty(options)

@@ -113,7 +113,7 @@ class Transport:
                 costly = isinstance(failure, NetworkError) and (failure.timed_out or not self.has_answered)
                 failures += COSTLY_FAILURE if costly else 1
                 if failures >= ATTEMPTS:
-                    self._given_up += isinstance(failure, NetworkError) and origin(url) == self._origin
+                    self._given_up += origin(url) == self._origin
                     if self._given_up >= OUTAGE:
                         raise self.unreachable(failure) from None
                     raise
