@@ -6,7 +6,7 @@ import sys
 
 def inspect(tokenizer, request):
     if "expression" in request:
-        return {"value": probe["attempt"](eval, request["expression"], {"tokenizer": tokenizer})}
+        return {"value": probe["attempt"](eval, request["expression"], {"tokenizer": tokenizer, "attempt": probe["attempt"]})}
     return probe["inspect"](tokenizer, request)
 
 

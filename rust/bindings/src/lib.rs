@@ -6,6 +6,7 @@ mod fix;
 mod options;
 mod scan;
 mod table;
+mod template;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -48,5 +49,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_function(wrap_pyfunction!(scan::scan, module)?)?;
     module.add_function(wrap_pyfunction!(scan::survey_shards, module)?)?;
     module.add_function(wrap_pyfunction!(crawl::files_to_fetch, module)?)?;
+    module.add_function(wrap_pyfunction!(template::render_probes, module)?)?;
     Ok(())
 }

@@ -15,6 +15,7 @@ pub mod secrets;
 pub mod settings;
 pub mod shard;
 pub mod source;
+pub mod template;
 pub mod wording;
 
 pub use settings::UsageError;

@@ -13,6 +13,16 @@ pub const VOCABULARY_BYTES: u64 = 128 * MIB;
 pub const FOLDER_BYTES: u64 = 256 * MIB;
 /// Size of one chat template. Real ones reach 60 KB.
 pub const TEMPLATE_BYTES: u64 = 640 * KIB;
+/// Chat templates in one folder. Real folders have up to 3.
+pub const TEMPLATES_PER_FOLDER: usize = 100;
+/// `elif` branches in one template.
+pub const TEMPLATE_BRANCHES: usize = 2000;
+/// Operators times tokens in a tag, summed over a template's tags. Compiling takes time in proportion.
+pub const TEMPLATE_COMPLEXITY: usize = 5_000_000;
+/// Work in one render. A step is one instruction, or 64 bytes of text.
+pub const TEMPLATE_STEPS: u64 = 500_000;
+/// Lists and dicts inside one another in a value that a template builds.
+pub const TEMPLATE_VALUE_DEPTH: usize = 100;
 /// Arrays and objects inside one another. Python's and the tokenizers library's own limits are higher.
 pub const JSON_DEPTH: usize = 100;
 /// Keys and values in one JSON file. Memory follows this count, not the size. Real files reach 2.2 million.

@@ -23,3 +23,13 @@ pub fn and_more_tokens(count: usize) -> String {
         _ => format!(" (and {} more tokens)", count - 1),
     }
 }
+
+/// The first few distinct texts, each [`quoted`], as in "`a`, `b` and `c`". Nothing if there are none.
+pub fn quoted_list(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Option<String> {
+    const SHOWN: usize = 5;
+    let distinct: indexmap::IndexSet<_> = texts.into_iter().map(|text| quoted(text.as_ref())).collect();
+    let more = (distinct.len() > SHOWN).then(|| format!("{} more", distinct.len() - SHOWN));
+    let mut phrases: Vec<_> = distinct.into_iter().take(SHOWN).chain(more).collect();
+    let last = phrases.pop()?;
+    Some(if phrases.is_empty() { last } else { format!("{} and {last}", phrases.join(", ")) })
+}

@@ -8,12 +8,14 @@ use crate::loader::{self, Outcome};
 use crate::rules::{Context, Report, Reported};
 use crate::settings::Settings;
 use crate::source::{Candidate, Contents, Reader};
+use crate::template;
 
 /// The settings and the caches of one scan. Its threads share it.
 pub struct Checker<'a> {
     pub settings: &'a Settings,
     pub reader: Reader,
     comparer: Comparer,
+    templates: template::Cache,
 }
 
 #[derive(Debug)]
@@ -25,13 +27,19 @@ pub struct Checked {
     /// In the order of the rules, without those that the settings ignore for this name.
     pub findings: Vec<Reported>,
     pub ignored: usize,
+    pub template: template::Columns,
     /// The limit that a rule met.
     pub incomplete: Option<String>,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(settings: &'a Settings) -> Self {
-        Self { settings, reader: Reader::default(), comparer: Comparer::default() }
+        Self {
+            settings,
+            reader: Reader::default(),
+            comparer: Comparer::default(),
+            templates: template::Cache::default(),
+        }
     }
 
     pub fn read<'b>(&'b self, candidate: &'b Candidate) -> Result<Contents<'b>, String> {
@@ -42,7 +50,8 @@ impl<'a> Checker<'a> {
         let settings = self.settings;
         let outcomes: Vec<_> = settings.releases.iter().map(|release| loader::load(folder, release)).collect();
         let drifts = self.comparer.compare_releases(&outcomes);
-        let context = Context { folder, outcomes: &outcomes, drifts: &drifts };
+        let templates = template::analyse(folder, &outcomes, &self.templates);
+        let context = Context { folder, outcomes: &outcomes, drifts: &drifts, templates: &templates };
         let mut report = Report::default();
         if let Some(reason) = drifts.iter().flatten().find_map(|drift| drift.exceeded.as_ref()) {
             report.incomplete(reason);
@@ -54,6 +63,7 @@ impl<'a> Checker<'a> {
         let Report { mut findings, incomplete, .. } = report;
         let found = findings.len();
         findings.retain(|reported| !settings.ignores(&folder.name, reported.rule));
-        Checked { outcomes, drifts, ignored: found - findings.len(), findings, incomplete }
+        let template = templates.columns();
+        Checked { outcomes, drifts, template, ignored: found - findings.len(), findings, incomplete }
     }
 }

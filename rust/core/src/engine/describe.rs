@@ -9,8 +9,9 @@ use compact_str::CompactString;
 use super::Checked;
 use crate::files::{AddedToken, Algorithm, Folder};
 use crate::json::Value;
-use crate::loader::{Backend, Outcome, RemoteCode, Verdict};
+use crate::loader::{Backend, Outcome, Verdict};
 use crate::rows::{ROLES, TokenizerRow};
+use crate::rules::remote_code_column;
 use crate::secrets::mask;
 
 /// transformers takes a longer `model_max_length` for no limit, and no real limit comes near what Int64 holds.
@@ -26,7 +27,13 @@ pub fn describe(row: &mut TokenizerRow, folder: &Folder, checked: &Checked) {
     row.model_type = text(model_config("model_type"));
     row.saved_by = text(model_config("transformers_version")).or_else(|| text(config("transformers_version")));
     row.model_max_length = config("model_max_length").or_else(|| config("max_len")).and_then(length_limit);
-    row.remote_code = Some(remote_code(outcomes));
+    row.remote_code = remote_code_column(folder, outcomes);
+    let template = &checked.template;
+    row.template_source = template.source.as_deref().map(masked);
+    row.template_hash = template.hash.as_ref().map(short_hash);
+    row.supports_system = template.supports_system;
+    row.supports_tools = template.supports_tools;
+    row.supports_assistant_mask = template.supports_assistant_mask;
 
     let usable = || outcomes.iter().filter(|outcome| outcome.verdict == Verdict::Unknown);
     let loaded = outcomes.iter().find_map(Outcome::working).or_else(|| usable().find_map(|it| it.tokenizer.as_ref()));
@@ -56,15 +63,6 @@ fn short_hash(hash: &blake3::Hash) -> String {
 #[expect(clippy::cast_possible_truncation, reason = "the range is checked")]
 fn length_limit(value: &Value) -> Option<i64> {
     value.as_f64().filter(|length| length.abs() < LONGEST_LIMIT).map(|length| value.as_i64().unwrap_or(length as i64))
-}
-
-fn remote_code(outcomes: &[Outcome]) -> &'static str {
-    let any = |wanted| outcomes.iter().any(|outcome| outcome.remote_code == wanted);
-    match (any(RemoteCode::Required), any(RemoteCode::Skipped)) {
-        (true, _) => "required",
-        (false, true) => "optional",
-        (false, false) => "none",
-    }
 }
 
 fn declared_named<'a>(folder: &'a Folder, role: &str) -> Option<&'a str> {

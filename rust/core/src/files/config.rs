@@ -31,7 +31,7 @@ impl Config {
     }
 }
 
-/// A text file as Python's `open` reads it: every line ends in `\n`, and a byte order mark stays.
+/// A text file with its own line ends, so that offsets hold. A byte order mark stays, as it does for Python's `open`.
 #[derive(Debug)]
 pub struct Text {
     pub hash: Hash,
@@ -42,10 +42,10 @@ pub struct Text {
 
 impl Text {
     pub(super) fn new(text: &str, hash: Hash) -> Self {
-        Self { hash, text: universal_newlines(text).into_owned(), unnoticed_damage: damage::unnoticed_in(text) }
+        Self { hash, text: text.to_owned(), unnoticed_damage: damage::unnoticed_in(text) }
     }
 }
 
-pub(super) fn universal_newlines(text: &str) -> std::borrow::Cow<'_, str> {
+pub fn universal_newlines(text: &str) -> std::borrow::Cow<'_, str> {
     if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n").into() } else { text.into() }
 }

@@ -13,7 +13,7 @@ mod vocabulary;
 mod vocabulary_files;
 
 pub use blake3::Hash;
-pub use config::{Config, Text};
+pub use config::{Config, Text, universal_newlines};
 pub use damage::{Damage, DamageKind};
 pub use file::File;
 pub use folder::Folder;

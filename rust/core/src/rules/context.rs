@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::drift::Drift;
 use crate::files::Folder;
 use crate::loader::{Effective, Outcome, Release};
+use crate::template::Templates;
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -13,6 +14,7 @@ pub struct Context<'a> {
     pub outcomes: &'a [Outcome],
     /// Beside each outcome but the reference's, where the tokenizer works on both.
     pub drifts: &'a [Option<Arc<Drift>>],
+    pub templates: &'a Templates<'a>,
 }
 
 impl<'a> Context<'a> {

@@ -48,6 +48,7 @@ mod template;
 mod tokens;
 
 pub use context::Context;
+pub use remote_code::column as remote_code_column;
 pub use report::{Report, Reported};
 
 pub use crate::finding::{Finding, Severity};

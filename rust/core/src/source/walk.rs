@@ -156,7 +156,11 @@ impl<'a> Walk<'a> {
         for name in &listing.linked_folders {
             push(&self.links, place.child(name));
         }
-        listing.folders.par_iter().filter(|name| !PASSED_OVER.iter().any(|other| name == other)).for_each(|name| self.visit(&place.child(name)));
+        listing
+            .folders
+            .par_iter()
+            .filter(|name| !PASSED_OVER.iter().any(|other| name == other))
+            .for_each(|name| self.visit(&place.child(name)));
     }
 
     /// Records the folder if it is a tokenizer or cannot be listed, and returns what lies below it.

@@ -1,6 +1,66 @@
-//! Secrets and private details saved by accident.
+//! Private details that were saved by accident.
+
+mod saved_credential;
+mod saved_home_path;
 
 use super::Family;
+use crate::files::{Folder, names};
+use crate::json::{self, Value};
+use crate::template::stored;
 
-pub(super) static FAMILY: Family =
-    Family { name: "privacy", summary: "Secrets and private details saved by accident.", rules: &[] };
+pub(super) static FAMILY: Family = Family {
+    name: "privacy",
+    summary: "Credentials and personal paths saved in a config.",
+    rules: &[&saved_credential::RULE, &saved_home_path::RULE],
+};
+
+/// A string value somewhere in a config.
+struct Saved<'a> {
+    file: &'static str,
+    path: &'a [Step<'a>],
+    text: &'a str,
+}
+
+#[derive(Clone, Copy)]
+enum Step<'a> {
+    Key(&'a str),
+    Index(usize),
+}
+
+impl Saved<'_> {
+    fn pointer(&self) -> String {
+        let segments = self.path.iter().map(|step| match step {
+            Step::Key(key) => (*key).to_owned(),
+            Step::Index(index) => index.to_string(),
+        });
+        json::pointer(segments.collect::<Vec<_>>().iter().map(String::as_str))
+    }
+
+    fn key(&self) -> Option<&str> {
+        if let Some(Step::Key(key)) = self.path.last() { Some(key) } else { None }
+    }
+}
+
+/// Visits the settings of every config. Chat templates and added tokens are the model's text, not settings.
+fn for_each_string(folder: &Folder, mut visit: impl FnMut(&Saved)) {
+    fn descend<'a>(file: &'static str, value: &'a Value, path: &mut Vec<Step<'a>>, visit: &mut impl FnMut(&Saved)) {
+        let mut enter = |step, child| {
+            path.push(step);
+            descend(file, child, path, visit);
+            path.pop();
+        };
+        match value {
+            Value::Array(items) => items.iter().enumerate().for_each(|(index, item)| enter(Step::Index(index), item)),
+            Value::Object(members) => {
+                let settings = members.iter().filter(|(key, _)| *key != stored::KEY);
+                settings.for_each(|(key, member)| enter(Step::Key(key), member));
+            }
+            Value::String(text) => visit(&Saved { file, path, text }),
+            _ => {}
+        }
+    }
+    let mut path = Vec::new();
+    for (file, config) in folder.configs().filter(|(file, _)| *file != names::ADDED_TOKENS) {
+        descend(file, &config.root, &mut path, &mut visit);
+    }
+}

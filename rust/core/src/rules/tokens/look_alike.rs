@@ -6,7 +6,7 @@ use crate::files::Vocabulary;
 const SWAPS: [(char, &str); 6] = [('|', "｜"), ('｜', "|"), (' ', "▁"), ('▁', " "), ('_', "▁"), (' ', "_")];
 
 /// The first candidate that differs from `token` only in case, brackets, bars and spaces.
-pub(super) fn among<'a>(token: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(in crate::rules) fn among<'a>(token: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let wanted: Vec<char> = skeleton(token).collect();
     if wanted.is_empty() {
         return None;

@@ -8,7 +8,7 @@ mod declared;
 mod empty_special_token;
 mod eos_not_a_stop_token;
 mod id_beyond_embeddings;
-mod look_alike;
+pub(super) mod look_alike;
 mod missing_eos_token;
 mod missing_pad_token;
 mod named;

@@ -1,0 +1,42 @@
+use super::{Class, POINTER, auto_maps, tokenizer_class};
+use crate::files::Folder;
+use crate::loader::RemoteCode;
+use crate::rules::{Context, Finding, Report, Severity};
+use crate::wording::quoted_list;
+
+rule! {
+    /// An `auto_map` names a Python file that is not in the folder.
+    ///
+    /// ## What it does
+    /// Looks for the module of each class that is not another repository's. The file is never opened.
+    ///
+    /// ## Why it is bad
+    /// Loading with `trust_remote_code=True` raises. It is an error where the tokenizer needs that file, as it then
+    /// cannot be loaded at all. Trainers often save the configs of a model and leave its code behind.
+    ///
+    /// ## Example
+    /// `"AutoTokenizer": ["tokenization_acme.AcmeTokenizer", null]` with no tokenization_acme.py. Copy the file from
+    /// the base model.
+    name: "remote-code-missing-file",
+    severity: Warning,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    let folder = context.folder;
+    for map in auto_maps(folder).filter(|_| folder.complete) {
+        let Some(files) = quoted_list(map.classes().filter_map(|class| missing_file(folder, class))) else { continue };
+        let lacks_tokenizer = tokenizer_class(folder)
+            .is_some_and(|(named_in, class)| named_in.file == map.file && missing_file(folder, class).is_some());
+        let is_fatal = lacks_tokenizer && context.outcomes.iter().any(|it| it.remote_code == RemoteCode::Required);
+        let message = format!("loading with `trust_remote_code=True` raises, as the folder lacks {files}");
+        let help = "copy the code from the model this one came from, or delete the entries that name it";
+        let severity = if is_fatal { Severity::Error } else { Severity::Warning };
+        report.add(Finding::new(map.file, message).at(POINTER).help(help).severity(severity));
+    }
+}
+
+fn missing_file(folder: &Folder, class: Class) -> Option<String> {
+    let (module, _) = class.path.rsplit_once('.').filter(|_| class.repo.is_none())?;
+    // The listing does not reach into subfolders.
+    Some(format!("{module}.py")).filter(|file| !file.contains('/') && !folder.has(file))
+}

@@ -1,0 +1,59 @@
+use super::{POINTER, is_undecided, model_needs_code, tokenizer_class};
+use crate::files::names;
+use crate::loader::CauseKind;
+use crate::rules::{Context, Finding, Report};
+use crate::wording::quoted;
+
+rule! {
+    /// The tokenizer or the model loads only if the repository's own code is trusted.
+    ///
+    /// ## What it does
+    /// Reports each release that has no built-in class to use in place of the one in `auto_map`.
+    ///
+    /// ## Why it is bad
+    /// Loading asks for consent, and raises where nobody can answer. With `trust_remote_code=True`, the repository's
+    /// Python runs with the user's rights, and may change with any commit.
+    ///
+    /// ## Example
+    /// ```json
+    /// {"tokenizer_class": "AcmeTokenizer", "auto_map": {"AutoTokenizer": ["tokenization_acme.AcmeTokenizer", null]}}
+    /// ```
+    /// If tokenizer.json is complete, name `PreTrainedTokenizerFast` and delete `auto_map`.
+    name: "remote-code-required",
+    severity: Warning,
+}
+
+const TRUST: &str = "review the code, then load a pinned `revision` with `trust_remote_code=True`";
+
+fn check(context: &Context, report: &mut Report) {
+    let folder = context.folder;
+    for outcome in context.outcomes {
+        let mut names_model_config = false;
+        for cause in outcome.causes_of(CauseKind::RemoteCode) {
+            names_model_config |= cause.file == names::MODEL_CONFIG;
+            let help = if folder.tokenizer_json.read().is_some() {
+                format!(
+                    "{TRUST}; or, if tokenizer.json is the whole tokenizer, name the class `PreTrainedTokenizerFast`"
+                )
+            } else {
+                TRUST.to_owned()
+            };
+            let message = format!("the tokenizer loads only with `trust_remote_code=True`: {}", cause.reason);
+            let found = Finding::new(cause.file.to_string(), message).help(help);
+            report.add(found.at(cause.pointer.clone().unwrap_or_else(|| POINTER.to_owned())).on(outcome.release));
+        }
+        if let Some((map, class)) = tokenizer_class(folder).filter(|_| is_undecided(folder, outcome)) {
+            let message = format!(
+                "the tokenizer's class {} needs `trust_remote_code=True`, unless config.json names a built-in model type",
+                quoted(class.path)
+            );
+            let found = Finding::new(map.file, message).at(map.tokenizer_pointer());
+            report.add(found.help("scan the whole folder to settle it").on(outcome.release));
+        }
+        if !names_model_config && model_needs_code(folder, outcome.release) {
+            let message = "the model loads only with `trust_remote_code=True`, as its type is not built in";
+            let found = Finding::new(names::MODEL_CONFIG, message).at("/auto_map/AutoConfig");
+            report.add(found.help(TRUST).on(outcome.release));
+        }
+    }
+}

@@ -1,0 +1,56 @@
+use super::finding;
+use crate::loader::Effective;
+use crate::rules::tokens::look_alike;
+use crate::rules::{Context, Report, Severity};
+use crate::template::leading_marker;
+use crate::wording::quoted_list;
+
+rule! {
+    /// The chat template prints a marker that is not a token.
+    ///
+    /// ## What it does
+    /// Looks up each marker in the rendered prompts, such as `<|im_end|>` or `<start_of_turn>`, in the tokenizer.
+    ///
+    /// ## Why it is bad
+    /// The marker is split into ordinary pieces, which usually means that the template came from another model. It is
+    /// a warning where the marker ends a reply, as generation cannot stop on it, or where a token differs from it only
+    /// in look-alike characters. Otherwise it is worth knowing: some models were trained on split role markers.
+    ///
+    /// ## Example
+    /// A ChatML template that ends each turn with `<|im_end|>`, in a tokenizer that lacks that token. Use the model's
+    /// own template, or add the token and train its embedding.
+    name: "template-marker-not-a-token",
+    severity: Warning,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    for (template, usage) in context.templates.chats() {
+        let Some(tokenizer) = usage.outcome.working().filter(|tokenizer| tokenizer.vocabulary().is_some()) else {
+            continue;
+        };
+        let layout = &usage.review.layout;
+        let split: Vec<_> = layout.markers.iter().filter(|marker| is_split(tokenizer, marker)).collect();
+        let Some(first) = split.first() else { continue };
+        let ender = leading_marker(layout.after_last_reply.trim_start());
+        let ender = ender.filter(|ender| split.iter().any(|marker| marker == ender));
+        let added = || tokenizer.added.iter().map(|added| added.token.content.as_str());
+        let look_alike = split.iter().find_map(|marker| Some((marker, look_alike::among(marker, added())?)));
+
+        let markers = quoted_list(&split).unwrap_or_default();
+        let effect = ender.map_or(String::new(), |ender| format!(", so generation cannot stop on `{ender}`"));
+        let message = format!("the chat template prints {markers}, which the tokenizer splits into pieces{effect}");
+        let help = match look_alike {
+            Some((marker, token)) => format!("write the token `{token}` in place of `{marker}`"),
+            None => "unless the model was trained this way, use its own template, or add the markers as special \
+                     tokens and train their embeddings"
+                .to_owned(),
+        };
+        let severity = if ender.is_some() || look_alike.is_some() { Severity::Warning } else { Severity::Info };
+        let found = finding(&template.stored, template.stored.text.find(first.as_str()), message).help(help);
+        report.add(found.severity(severity).on(usage.outcome.release));
+    }
+}
+
+fn is_split(tokenizer: &Effective, marker: &str) -> bool {
+    tokenizer.id(marker).is_none() && !tokenizer.added.iter().any(|added| added.token.content.contains(marker))
+}

@@ -1,0 +1,38 @@
+use super::{finding, severity};
+use crate::rules::{Context, Report};
+use crate::template::FailureKind;
+
+rule! {
+    /// The chat template does not compile.
+    ///
+    /// ## What it does
+    /// Parses each template that a selected release can use, with the tags that the release enables.
+    ///
+    /// ## Why it is bad
+    /// Nothing compiles the template while loading. The tokenizer loads, and then every call of
+    /// `apply_chat_template` raises `TemplateSyntaxError`. For a template that plain chat does not use, it is a warning.
+    ///
+    /// ## Example
+    /// ```jinja
+    /// {% for message in messages %}{{ message.content }}
+    /// ```
+    /// Close the loop with `{% endfor %}`.
+    name: "template-syntax-error",
+    severity: Error,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    for (template, usage) in context.templates.uses() {
+        let Some(failure) = usage.review.broken.as_ref().filter(|failure| failure.kind == FailureKind::Syntax) else {
+            continue;
+        };
+        let message = format!("the chat template does not compile, so every use of it raises: {failure}");
+        let help = if template.inspection.failure.is_some() {
+            "correct the template, or copy it again from the model it came from"
+        } else {
+            "rewrite the loop with `if`, or require a newer release"
+        };
+        let found = finding(&template.stored, failure.offset, message).help(help);
+        report.add(found.severity(severity(usage, true)).on(usage.outcome.release));
+    }
+}

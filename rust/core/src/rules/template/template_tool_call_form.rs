@@ -1,0 +1,52 @@
+use super::finding;
+use crate::rules::{Context, Report, Severity};
+use crate::template::Mishap;
+
+rule! {
+    /// The chat template renders tool calls, but not in a form that callers commonly pass.
+    ///
+    /// ## What it does
+    /// Renders a tool call whose `content` is `None`, as OpenAI-style clients send it, and one whose `arguments` are a
+    /// dict, as transformers documents.
+    ///
+    /// ## Why it is bad
+    /// The template raises, prints "None", or loses the call. The caller can work around that, so it is only worth
+    /// knowing. It is a warning where an upgrade breaks a call that worked: 5.27.1 removes fields that are `None`, so
+    /// `message.content is none` is no longer true.
+    ///
+    /// ## Example
+    /// ```jinja
+    /// {% if message.content is none %}{{ message.tool_calls | tojson }}{% else %}{{ '>' + message.content }}{% endif %}
+    /// ```
+    /// Test `message.tool_calls` instead, and print `message.content or ''`.
+    name: "template-tool-call-form",
+    severity: Info,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    for (template, usage) in context.templates.tool_chats() {
+        let (review, release) = (&usage.review, usage.outcome.release);
+        if let Some(failure) = &review.needs_text_arguments {
+            let message = format!("the chat template raises on a tool call whose `arguments` are a dict: {failure}");
+            let found = finding(&template.stored, failure.offset, message).about("arguments");
+            report.add(found.help("print `arguments if arguments is string else arguments | tojson`").on(release));
+        }
+        let drops_null = release.behaviour.templates.drops_null_fields;
+        let Some(mishap) = (if drops_null { &review.on_absent_content } else { &review.on_null_content }) else {
+            continue;
+        };
+        let (effect, offset) = match mishap {
+            Mishap::Raises(failure) => ("raises on", failure.offset),
+            Mishap::PrintsNone => ("prints \"None\" for", None),
+            Mishap::LosesCall => ("silently drops", None),
+        };
+        let (cause, severity) = if review.on_null_content.is_none() {
+            (", since this release removes the field; earlier ones render it", Severity::Warning)
+        } else {
+            ("", Severity::Info)
+        };
+        let message = format!("the chat template {effect} a tool call whose `content` is None{cause}");
+        let found = finding(&template.stored, offset, message).about("content").severity(severity);
+        report.add(found.help("test `not message.content`, and print `message.content or ''`").on(release));
+    }
+}

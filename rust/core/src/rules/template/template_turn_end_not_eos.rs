@@ -1,0 +1,92 @@
+use super::finding;
+use crate::files::{Folder, names};
+use crate::fix::{Edit, Fix};
+use crate::json::Value;
+use crate::loader::Outcome;
+use crate::rules::model::{Model, Setting};
+use crate::rules::{Context, Report, Severity};
+use crate::template::{leading_marker, special_token};
+
+rule! {
+    /// The token that ends a reply in the chat template does not stop generation.
+    ///
+    /// ## What it does
+    /// Renders a reply and looks for a stop token after it: the tokenizer's `eos_token`, or any `eos_token_id` of
+    /// generation_config.json or, without one, of config.json.
+    ///
+    /// ## Why it is bad
+    /// The model learns to end its turn with that token, and generation runs on past it until the length limit. Where
+    /// the stop tokens are elsewhere, as for an adapter or with `--configs-only`, it is only worth knowing.
+    ///
+    /// ## Example
+    /// ```json
+    /// {"eos_token": "<|endoftext|>", "chat_template": "...{{ message.content }}<|im_end|>..."}
+    /// ```
+    /// Make `<|im_end|>` the `eos_token`, and add its id to `eos_token_id` in generation_config.json.
+    ///
+    /// ## Fix safety
+    /// The fix adds the id to generation_config.json. It is unsafe, as it changes where generation stops.
+    name: "template-turn-end-not-eos",
+    severity: Warning,
+    fix: Unsafe,
+}
+
+fn check(context: &Context, report: &mut Report) {
+    let folder = context.folder;
+    for (template, usage) in context.templates.chats() {
+        let (layout, outcome) = (&usage.review.layout, usage.outcome);
+        let follows_reply = |token: &str| {
+            !token.is_empty() && (layout.after_last_reply.contains(token) || layout.after_reply.contains(token))
+        };
+        let eos = special_token(folder, outcome, "eos_token");
+        if eos.is_some_and(follows_reply) {
+            continue;
+        }
+        // An id that we cannot name may be the very token.
+        let stop_ids: Vec<_> = Model::of(folder).stop_ids().iter().flat_map(Setting::ids).collect();
+        if stop_ids.iter().any(|id| token(folder, outcome, *id).is_none_or(follows_reply)) {
+            continue;
+        }
+        let Some(ender) = turn_ender(outcome, layout.after_last_reply.trim_start()) else { continue };
+        let is_elsewhere = !folder.complete || stop_ids.is_empty() && folder.has("adapter_config.json");
+        let eos = eos.map_or("no `eos_token` is set".to_owned(), |eos| format!("`eos_token` is `{eos}`"));
+        let effect = match (is_elsewhere, stop_ids.is_empty()) {
+            (true, _) => ", so generation stops there only if the model's generation_config.json lists it",
+            (false, true) => " and no other stop token is listed, so generation runs on past the reply",
+            (false, false) => " and `eos_token_id` does not list it, so generation runs on past the reply",
+        };
+        let message = format!("the chat template ends a reply with `{ender}`, but {eos}{effect}");
+        let id = outcome.working().and_then(|tokenizer| tokenizer.id(ender));
+        let its_id = id.map_or("its id".to_owned(), |id| format!("its id, {id},"));
+        let help = format!("make it the `eos_token`, and add {its_id} to `eos_token_id` in generation_config.json");
+        let fix = id.filter(|_| folder.generation_config.read().is_some()).map(|id| {
+            let ids = stop_ids.iter().copied().chain([i64::from(id)]).map(Value::Int).collect();
+            Fix::unsafe_([Edit::set(names::GENERATION_CONFIG, "/eos_token_id", Value::Array(ids))])
+        });
+        let found = finding(&template.stored, template.stored.text.find(ender), message).help(help).fix(fix);
+        let severity = if is_elsewhere { Severity::Info } else { Severity::Warning };
+        report.add(found.severity(severity).on(outcome.release));
+    }
+}
+
+/// The text of an id, which is empty where the vocabulary is known to have no such id.
+fn token<'a>(folder: &'a Folder, outcome: &'a Outcome, id: i64) -> Option<&'a str> {
+    if let Some(tokenizer) = outcome.working().filter(|tokenizer| tokenizer.vocabulary().is_some()) {
+        return Some(u32::try_from(id).ok().and_then(|id| tokenizer.token(id)).unwrap_or_default());
+    }
+    let entries = folder.tokenizer_config.content()?.entries();
+    let position = entries.binary_search_by_key(&id, |entry| entry.id).ok()?;
+    Some(&entries[position].token.content)
+}
+
+/// The special token that the text starts with. A marker that is no token has a rule of its own.
+fn turn_ender<'a>(outcome: &'a Outcome, text: &'a str) -> Option<&'a str> {
+    let Some(tokenizer) = outcome.working().filter(|tokenizer| tokenizer.vocabulary().is_some()) else {
+        return leading_marker(text);
+    };
+    leading_marker(text).filter(|marker| tokenizer.id(marker).is_some()).or_else(|| {
+        let special = tokenizer.added.iter().filter(|added| added.token.special);
+        let starts = special.map(|added| added.token.content.as_str()).filter(|token| text.starts_with(token));
+        starts.filter(|token| !token.is_empty()).max_by_key(|token| token.len())
+    })
+}

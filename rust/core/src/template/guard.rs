@@ -1,0 +1,68 @@
+//! Bounds the cost of compiling. MiniJinja's fuel covers only rendering, and its compiler recurses without a limit.
+
+use std::{panic, thread};
+
+use minijinja::machinery::{Token, tokenize};
+
+use super::env;
+use super::failure::{Failure, FailureKind};
+use crate::limits::{Exceeded, TEMPLATE_BRANCHES, TEMPLATE_BYTES, TEMPLATE_COMPLEXITY};
+
+/// Several times what the deepest template within the limits needs in a debug build. Only touched pages cost memory.
+const STACK_BYTES: usize = 32 << 20;
+
+/// Runs `job` on a stack of known size, as an overflow would end the process and not just one row.
+pub(super) fn on_own_stack<T: Send>(job: impl FnOnce() -> T + Send) -> T {
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, job);
+        let result = worker.expect("no thread could be started for the chat template").join();
+        result.unwrap_or_else(|payload| panic::resume_unwind(payload))
+    })
+}
+
+pub(super) fn check_size(source: &str) -> Result<(), Failure> {
+    if source.len() as u64 > TEMPLATE_BYTES {
+        return Err(over(format!("it is {}", Exceeded::FileSize { limit: TEMPLATE_BYTES })));
+    }
+    Ok(())
+}
+
+/// Each operator can deepen the tree by one level, and constant folding visits the whole tag again at each level.
+pub(super) fn check_shape(source: &str) -> Result<(), Failure> {
+    let (mut branches, mut complexity) = (0, 0);
+    let (mut tokens, mut operators) = (0, 0);
+    for (token, _) in tokenize(source, false, env::syntax()).map_while(Result::ok) {
+        tokens += 1;
+        complexity += operators;
+        match token {
+            Token::BlockStart | Token::VariableStart | Token::TemplateData(_) => (tokens, operators) = (0, 0),
+            Token::Ident("elif") => branches += 1,
+            _ if is_operator(&token) => {
+                operators += 1;
+                complexity += tokens;
+            }
+            _ => {}
+        }
+        if branches > TEMPLATE_BRANCHES {
+            return Err(over(format!("it has more `elif` branches than the limit of {TEMPLATE_BRANCHES}")));
+        }
+        if complexity > TEMPLATE_COMPLEXITY {
+            return Err(over(format!("its expressions pass the complexity limit of {TEMPLATE_COMPLEXITY}")));
+        }
+    }
+    Ok(())
+}
+
+fn is_operator(token: &Token) -> bool {
+    match token {
+        Token::Ident(word) => matches!(*word, "and" | "or" | "not" | "if" | "is" | "in"),
+        Token::Str(_) | Token::String(_) | Token::Int(_) | Token::Int128(_) | Token::Float(_) => false,
+        Token::Comma | Token::Colon | Token::Assign | Token::BlockEnd | Token::VariableEnd => false,
+        Token::ParenClose | Token::BracketClose | Token::BraceClose => false,
+        _ => true,
+    }
+}
+
+fn over(reason: String) -> Failure {
+    Failure::new(FailureKind::Limit, reason)
+}

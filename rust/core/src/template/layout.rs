@@ -1,0 +1,83 @@
+//! The text that a template puts around the messages.
+
+use compact_str::CompactString;
+
+use super::inspect::Inspection;
+use super::probe::{FOLLOW_UP, QUESTION, REPLY};
+
+const LONGEST_EXCERPT: usize = 200;
+const LONGEST_MARKER: usize = 48;
+const MOST_MARKERS: usize = 32;
+/// Markers that are known to be meant as one token, although they are not written `<|so|>`.
+const PLAIN_MARKERS: [&str; 4] = ["<s>", "</s>", "<start_of_turn>", "<end_of_turn>"];
+
+#[derive(Debug, Default)]
+pub struct Layout {
+    /// What follows a reply that ends the conversation.
+    pub after_last_reply: String,
+    /// What stands between a reply and the next question.
+    pub after_reply: String,
+    /// In the order of their first use.
+    pub markers: Vec<CompactString>,
+    pub generation_prompt: Option<GenerationPrompt>,
+}
+
+/// How a template that never reads `add_generation_prompt` goes wrong, with the text that opens a reply.
+#[derive(Debug)]
+pub enum GenerationPrompt {
+    Never(String),
+    Always(String),
+}
+
+impl Layout {
+    /// Takes the prompts of the user, pair, multi-turn and system probes.
+    pub(super) fn new(prompts: [Option<&str>; 4], inspection: &Inspection) -> Self {
+        let [user, pair, multi_turn, _] = prompts;
+        let mut layout = Self {
+            after_last_reply: between(pair, REPLY, None).unwrap_or_default().to_owned(),
+            after_reply: between(multi_turn, REPLY, Some(FOLLOW_UP)).unwrap_or_default().to_owned(),
+            ..Self::default()
+        };
+        for prompt in prompts.into_iter().flatten() {
+            for marker in prompt.match_indices('<').filter_map(|(at, _)| leading_marker(&prompt[at..])) {
+                if layout.markers.len() < MOST_MARKERS && layout.markers.iter().all(|seen| seen != marker) {
+                    layout.markers.push(marker.into());
+                }
+            }
+        }
+        if !inspection.reads_generation_flag {
+            layout.generation_prompt = layout.ignored_prompt(user, pair);
+        }
+        layout
+    }
+
+    fn ignored_prompt(&self, user: Option<&str>, pair: Option<&str>) -> Option<GenerationPrompt> {
+        let prompt_end = between(user, QUESTION, None)?.trim();
+        let before_reply = between(pair, QUESTION, Some(REPLY))?.trim();
+        let missing = before_reply.strip_prefix(prompt_end).map_or("", str::trim);
+        if !missing.is_empty() {
+            return Some(GenerationPrompt::Never(missing.to_owned()));
+        }
+        // Text that also follows a reply in mid-conversation ends the turn, and does not open a new one.
+        let end = self.after_last_reply.trim();
+        let repeats = !prompt_end.is_empty() && end.ends_with(prompt_end) && !self.after_reply.trim().starts_with(end);
+        repeats.then(|| GenerationPrompt::Always(prompt_end.to_owned()))
+    }
+}
+
+/// The marker that the text starts with, such as `<|im_end|>`.
+pub fn leading_marker(text: &str) -> Option<&str> {
+    let end = text.bytes().take(LONGEST_MARKER).position(|byte| byte == b'>')?;
+    let marker = &text[..=end];
+    let inside = marker.strip_prefix('<')?.strip_suffix('>')?;
+    let name = inside.strip_prefix(['|', '｜']).and_then(|rest| rest.strip_suffix(['|', '｜']));
+    let is_barred = name.is_some_and(|name| !name.is_empty() && !name.contains(['<', '\n']));
+    (is_barred || PLAIN_MARKERS.contains(&marker)).then_some(marker)
+}
+
+/// The start of the text after the message `first`, up to the message `second` or the end.
+fn between<'a>(prompt: Option<&'a str>, first: &str, second: Option<&str>) -> Option<&'a str> {
+    let (_, rest) = prompt?.rsplit_once(first)?;
+    let text = second.map_or(Some(rest), |second| Some(rest.split_once(second)?.0))?;
+    Some(text.char_indices().nth(LONGEST_EXCERPT).map_or(text, |(at, _)| &text[..at]))
+}

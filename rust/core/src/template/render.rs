@@ -1,0 +1,71 @@
+//! Renders probes as one release's `apply_chat_template` would.
+
+use compact_str::CompactString;
+use minijinja::{Environment, Value};
+
+use super::env;
+use super::failure::{Failure, FailureKind};
+use super::inspect::Inspection;
+use super::probe::{CallContent, Probe};
+use super::program::Program;
+use super::source::Source;
+use crate::loader::behaviour::Templates;
+
+/// Special tokens by the name that a template knows them by: a string each, or one list.
+pub type Tokens = Vec<(CompactString, serde_json::Value)>;
+
+pub(super) struct Renderer<'s> {
+    program: Program<'s>,
+    environment: Environment<'s>,
+    behaviour: Templates,
+}
+
+/// Compiles the template and hands `job` its renderer, unless the release cannot compile it or we cannot.
+pub(super) fn with_renderer<T>(
+    text: &str,
+    inspection: &Inspection,
+    behaviour: Templates,
+    job: impl FnOnce(&Renderer) -> T,
+) -> Result<T, Failure> {
+    if let Some(mention) = inspection.loop_control.as_ref().filter(|_| !behaviour.has_loop_controls) {
+        let reason = format!("the tag `{}` is newer than this release", mention.what);
+        return Err(Failure::new(FailureKind::Syntax, reason).at(mention.offset));
+    }
+    if let Some(failure) = &inspection.failure {
+        return Err(failure.clone());
+    }
+    let source = Source::new(text)?;
+    Ok(job(&Renderer { program: Program::compile(&source)?, environment: env::environment(behaviour), behaviour }))
+}
+
+impl Renderer<'_> {
+    pub fn render(&self, probe: Probe, tokens: &Tokens) -> Result<String, Failure> {
+        let probe = match probe {
+            Probe::ToolCall(content, arguments, CallContent::Null) if self.behaviour.drops_null_fields => {
+                Probe::ToolCall(content, arguments, CallContent::Absent)
+            }
+            _ => probe,
+        };
+        self.render_unaltered(probe, tokens)
+    }
+
+    /// As a release that passes null fields on would.
+    pub fn render_unaltered(&self, probe: Probe, tokens: &Tokens) -> Result<String, Failure> {
+        let arguments = probe.arguments();
+        let arguments = arguments.as_object().into_iter().flatten().map(|(name, value)| (name.as_str(), value));
+        let variables = tokens.iter().map(|(name, value)| (name.as_str(), value)).chain(arguments);
+        self.program.render(&self.environment, Value::from_pairs(variables.map(|(name, value)| (name, convert(value)))))
+    }
+}
+
+/// Probes and tokens hold no numbers.
+fn convert(value: &serde_json::Value) -> Value {
+    use serde_json::Value as Json;
+    match value {
+        Json::Null | Json::Number(_) => Value::from(()),
+        Json::Bool(flag) => Value::from(*flag),
+        Json::String(text) => Value::from(text),
+        Json::Array(items) => items.iter().map(convert).collect(),
+        Json::Object(members) => Value::from_pairs(members.iter().map(|(key, item)| (key, convert(item)))),
+    }
+}

@@ -1,0 +1,58 @@
+//! The special tokens that a release hands to a template.
+
+use crate::files::Folder;
+use crate::json::Value;
+use crate::loader::Outcome;
+
+use super::inspect::Inspection;
+use super::render::Tokens;
+
+const LIST: &str = "additional_special_tokens";
+
+/// A token by its role. Where the release gives no tokenizer, it is the one that the files name.
+pub fn special_token<'a>(folder: &'a Folder, outcome: &'a Outcome, role: &str) -> Option<&'a str> {
+    if let Some(tokenizer) = &outcome.tokenizer {
+        return tokenizer.named(role).map(|named| named.content.as_str());
+    }
+    let declared = folder.tokenizer_config.content().and_then(|file| file.config.get(role));
+    let declared = declared.or_else(|| folder.special_tokens_map.content()?.get(role))?;
+    declared.get("content").unwrap_or(declared).as_str()
+}
+
+/// Whether a token that [`special_token`] does not find is really not set. Unseen files or a class may supply one.
+pub fn is_surely_unset(folder: &Folder, outcome: &Outcome, role: &str) -> bool {
+    let config = folder.tokenizer_config.content();
+    let is_null = config
+        .is_some_and(|file| file.added_tokens_decoder.is_some() && file.config.get(role).is_some_and(Value::is_null));
+    outcome.tokenizer.is_some() && (folder.complete || is_null)
+}
+
+/// The names of the tokens that the template reads, each with its texts.
+fn texts<'a>(
+    folder: &'a Folder,
+    outcome: &'a Outcome,
+    inspection: &'a Inspection,
+) -> impl Iterator<Item = (&'a str, &'a str)> {
+    let passes_list = outcome.release.behaviour.templates.passes_token_list;
+    inspection.token_variables.iter().flat_map(move |variable| {
+        let name = variable.name.as_str();
+        let listed = outcome.tokenizer.iter().filter(move |_| passes_list && name == LIST);
+        let listed = listed.flat_map(|tokenizer| &tokenizer.extra_special).map(|token| token.content.as_str());
+        let single = (name != LIST).then(|| special_token(folder, outcome, name)).flatten();
+        single.filter(|text| !(passes_list && text.is_empty())).into_iter().chain(listed).map(move |text| (name, text))
+    })
+}
+
+pub(super) fn fingerprint(folder: &Folder, outcome: &Outcome, inspection: &Inspection) -> blake3::Hash {
+    let mut hasher = blake3::Hasher::new();
+    for (name, text) in texts(folder, outcome, inspection) {
+        hasher.update(name.as_bytes()).update(&[0xff]).update(text.as_bytes()).update(&[0xff]);
+    }
+    hasher.finalize()
+}
+
+pub(super) fn collect(folder: &Folder, outcome: &Outcome, inspection: &Inspection) -> Tokens {
+    let (listed, single): (Vec<_>, Vec<_>) = texts(folder, outcome, inspection).partition(|(name, _)| *name == LIST);
+    let list = (!listed.is_empty()).then(|| (LIST.into(), listed.into_iter().map(|(_, text)| text).collect()));
+    single.into_iter().map(|(name, text)| (name.into(), text.into())).chain(list).collect()
+}

@@ -1,0 +1,51 @@
+import pytest
+from support import DROP, GENERIC, MC
+from support.examples import Failing, Passing, RuleExamples
+
+import scanner
+
+CLASS = "tokenization_acme.AcmeTokenizer"
+OFFERED = GENERIC.cfg(auto_map={"AutoTokenizer": [CLASS, None]}).put("tokenization_acme.py", "")
+CUSTOM = OFFERED.named("AcmeTokenizer")
+REQUIRED = CUSTOM.typed("acme")
+MODEL_CODE = GENERIC.edit(MC, auto_map={"AutoConfig": "modeling.AcmeConfig", "AutoModel": "modeling.AcmeModel"})
+PROCESSOR = GENERIC.edit("preprocessor_config.json", auto_map={"AutoProcessor": "processing.AcmeProcessor"})
+BORROWED = GENERIC.cfg(auto_map={"AutoTokenizer": [f"acme/base--{CLASS}", None]})
+CONFIGS_ONLY = {"configs_only": True}
+
+
+class TestRemoteCode(RuleExamples):
+    examples = (
+        Failing("invalid-auto-map", GENERIC.cfg(auto_map=None), "null"),
+        Failing("invalid-auto-map", OFFERED.cfg(auto_map={"AutoTokenizer": [CLASS]}), "one entry"),
+        Passing("invalid-auto-map", OFFERED),
+        Failing("remote-code-required", REQUIRED, "tokenizer"),
+        Failing("remote-code-required", CUSTOM.typed("llama"), "by one release"),
+        Failing("remote-code-required", MODEL_CODE.typed("acme"), "model"),
+        Failing("remote-code-required", MODEL_CODE.typed("acme").named(DROP), "model, with no class named"),
+        Failing("remote-code-required", REQUIRED, "config.json unseen", options=CONFIGS_ONLY),
+        Passing("remote-code-required", OFFERED),
+        Passing("remote-code-required", MODEL_CODE.typed("llama")),
+        Failing("remote-code-skipped", CUSTOM.typed("llama"), "custom class"),
+        Failing("remote-code-skipped", OFFERED, "built-in class named"),
+        Passing("remote-code-skipped", REQUIRED),
+        Failing("remote-code-optional", MODEL_CODE.typed("llama"), "built-in model type"),
+        Failing("remote-code-optional", PROCESSOR, "processor"),
+        Passing("remote-code-optional", REQUIRED),
+        Failing("remote-code-missing-file", REQUIRED.without("tokenization_acme.py"), "required"),
+        Failing("remote-code-missing-file", PROCESSOR, "optional"),
+        Passing("remote-code-missing-file", REQUIRED),
+        Passing("remote-code-missing-file", BORROWED),
+        Passing("remote-code-missing-file", REQUIRED, options=CONFIGS_ONLY),
+        Failing("remote-code-other-repo", BORROWED),
+        Passing("remote-code-other-repo", BORROWED, name="acme/base"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("repo", "expected"),
+    [(GENERIC, "none"), (OFFERED, "optional"), (PROCESSOR, "optional"), (REQUIRED, "required")],
+)
+def test_column(repo, expected, tmp_path):
+    (row,) = scanner.scan(repo.write(tmp_path)).rows("tokenizers")
+    assert row["remote_code"] == expected
