@@ -7,6 +7,8 @@ mod folder;
 mod merges;
 mod sentencepiece;
 mod summary;
+#[cfg(test)]
+mod tests;
 mod tokenizer_config;
 mod tokenizer_json;
 mod vocabulary;

@@ -4,7 +4,7 @@ use super::{Draft, Fix, Safety};
 use crate::engine::{Checked, Checker};
 use crate::finding::Severity;
 use crate::loader::{self, Outcome, Verdict};
-use crate::rules::Reported;
+use crate::rules::{self, Reported};
 use crate::source::Contents;
 use crate::{drift, limits, secrets};
 
@@ -61,7 +61,7 @@ pub fn plan(original: &Contents, checker: &Checker, allowed: Safety) -> Result<P
                 draft: state.draft,
             });
         };
-        match state.try_fix(&fix, original, checker) {
+        match state.try_fix(&fix, proposal.rule, original, checker) {
             Err(text) => state.declined.push(Proposal { text, ..proposal }),
             Ok(next) => {
                 let circle = trail.iter().position(|(earlier, _)| earlier.draft.changed == next.draft.changed);
@@ -104,14 +104,16 @@ impl State {
         Some((Proposal { rule: reported.rule.name, safety: fix.safety, file, text }, fix.clone()))
     }
 
-    fn try_fix(&self, fix: &Fix, original: &Contents, checker: &Checker) -> Result<Self, String> {
+    fn try_fix(&self, fix: &Fix, rule: &str, original: &Contents, checker: &Checker) -> Result<Self, String> {
         let draft = self.draft.with(fix, original, &checker.reader)?;
         if draft.changed == self.draft.changed {
             return Err("it would change nothing".into());
         }
         let next = Self::of(draft, checker)?;
         for (before, after) in self.outcomes.iter().zip(&next.outcomes) {
-            if let Some(harm) = harm(before, after, fix.safety) {
+            // A fix for drift moves the other releases towards the reference, which must stay where it is.
+            let is_pinned = rules::is_about_drift(rule) && checker.settings.releases[0].version == before.release.version;
+            if let Some(harm) = harm(before, after, fix.safety == Safety::Safe || is_pinned) {
                 return Err(format!("on transformers {} it would {harm}", before.release.version));
             }
         }
@@ -122,12 +124,12 @@ impl State {
     }
 }
 
-/// No fix may make a verdict worse, and a safe one must keep the tokens of whatever may work today.
-fn harm(before: &Outcome, after: &Outcome, safety: Safety) -> Option<String> {
+/// No fix may make a verdict worse, and some must also keep the tokens of whatever may work today.
+fn harm(before: &Outcome, after: &Outcome, must_keep_tokens: bool) -> Option<String> {
     if after.verdict > before.verdict {
         return Some(format!("change the verdict from {} to {}", before.verdict.as_str(), after.verdict.as_str()));
     }
-    if safety == Safety::Unsafe || before.verdict > Verdict::Unknown {
+    if !must_keep_tokens || before.verdict > Verdict::Unknown {
         return None;
     }
     // Where the verdict is unknown the class is all that vouches for the unseen parts.

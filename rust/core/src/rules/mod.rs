@@ -102,6 +102,10 @@ impl Rule {
     }
 }
 
+pub(crate) fn is_about_drift(rule: &str) -> bool {
+    drift::FAMILY.rules.iter().any(|known| known.name == rule)
+}
+
 pub fn all() -> impl Iterator<Item = &'static Rule> {
     FAMILIES.iter().flat_map(|family| family.rules).copied()
 }

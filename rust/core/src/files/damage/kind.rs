@@ -86,7 +86,7 @@ impl DamageKind {
             }
             Self::ConflictMarkers => "Resolve the conflict: keep one side and delete the marker lines.",
             Self::CodeFence => "Delete the ``` lines.",
-            Self::TableBars | Self::LineNumbers => "Download the raw file instead of copying it from the page.",
+            Self::TableBars | Self::LineNumbers => "Download the whole raw file instead of copying it.",
             Self::Comments => "Delete the comments: JSON has none.",
             Self::TrailingComma => "Delete the comma after the last item.",
             Self::SingleQuotes | Self::CurlyQuotes | Self::UnquotedKeys => {

@@ -153,19 +153,19 @@ fn check_document(document: Document<'_>) -> Option<Rejection> {
     ];
     let reject = |pointer: String, message: String| Some(Rejection::new(Part::Document, pointer, message));
     if document.non_finite.is_some() {
-        return reject(String::new(), "it holds NaN, Infinity or a number too large for a float".into());
+        return reject(String::new(), "tokenizer.json holds NaN, Infinity or a number too large for a float".into());
     }
     if document.lone_surrogate.is_some() {
-        return reject(String::new(), "a string holds half of a surrogate pair".into());
+        return reject(String::new(), "a string in tokenizer.json holds half of a surrogate pair".into());
     }
     if let Some(version) = document.root.get("version").filter(|version| version.as_str() != Some("1.0")) {
         return reject(
             "/version".into(),
-            format!("its version is {}, not the string `1.0`", shown(&version.to_value().to_serde())),
+            format!("the format's version is {}, not the string `1.0`", shown(&version.to_value().to_serde())),
         );
     }
     let (unknown, _) = document.root.members()?.find(|(key, _)| !KEYS.contains(key))?;
-    reject(json::pointer([unknown]), format!("it has the unknown key {}", quoted(unknown)))
+    reject(json::pointer([unknown]), format!("tokenizer.json has the unknown key {}", quoted(unknown)))
 }
 
 /// The library requires every field. Items that lack one are kept, with the defaults that Python gives them.

@@ -47,7 +47,7 @@ fn check(context: &Context, report: &mut Report) {
     for outcome in context.outcomes {
         for cause in outcome.causes_of(CauseKind::DamagedFile) {
             if folder.damaged().chain(folder.misread()).all(|(file, _)| cause.file != file) {
-                let mut finding = Finding::new(cause.file.to_string(), cause.reason.clone());
+                let mut finding = Finding::new(cause.file.to_string(), format!("{}, so the load fails", cause.reason));
                 finding.pointer = cause.pointer.clone().map(Into::into);
                 report.add(finding.help("Restore the file that `save_pretrained` wrote.").on(outcome.release));
             }

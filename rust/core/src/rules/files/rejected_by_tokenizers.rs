@@ -41,7 +41,7 @@ fn check(context: &Context, report: &mut Report) {
             Some(rejection) => remedy(rejection.part),
             None => remedy(Part::Model),
         };
-        let mut finding = Finding::new(cause.file.to_string(), cause.reason.clone());
+        let mut finding = Finding::new(cause.file.to_string(), format!("{}, so the load fails", cause.reason));
         finding.pointer = cause.pointer.clone().map(Into::into);
         report.add(finding.help(help).on(release));
     }
@@ -50,7 +50,7 @@ fn check(context: &Context, report: &mut Report) {
             cause.file == names::TOKENIZER_JSON && cause.pointer.as_deref().unwrap_or_default() == rejection.pointer
         });
         if !is_cause {
-            let message = format!("programs that give this file to the tokenizers library fail: {}", rejection.message);
+            let message = format!("{}, so the tokenizers library refuses the file", rejection.message);
             let finding = Finding::new(names::TOKENIZER_JSON, message).at(rejection.pointer.clone());
             report.add(finding.help(remedy(rejection.part)).severity(Severity::Warning));
         }
@@ -64,6 +64,7 @@ fn remedy(part: Part) -> &'static str {
         Part::Normalizer | Part::PreTokenizer | Part::PostProcessor | Part::Decoder => {
             "Correct or remove the step. A step from a newer or forked tokenizers library works only with that library."
         }
+        Part::Document => "Remove or correct it: the library is stricter than Python's `json`.",
         _ => "Correct the file, or save it again with the tokenizers library.",
     }
 }

@@ -56,12 +56,16 @@ fn effect_beyond_loading(context: &Context, file: &str) -> (&'static str, Severi
 }
 
 fn finding(file: &str, damage: &Damage, effect: &str) -> Finding {
-    let mut remedies: Vec<_> = damage.kinds.iter().map(|kind| kind.remedy()).collect();
+    // Getting the raw file also cures a paste that is cut short.
+    let uncured = damage.kinds.iter().filter(|kind| **kind != DamageKind::CutShort || damage.kind == **kind);
+    let mut remedies: Vec<_> = uncured.map(|kind| kind.remedy()).collect();
     remedies.dedup();
     let safeties: Option<Vec<_>> = damage.kinds.iter().map(|kind| kind.repair()).collect();
     let fix = damage.recovered_text.clone().zip(safeties.and_then(|safeties| safeties.into_iter().max()));
-    Finding::new(file.to_owned(), format!("{file} {}, {effect}", damage.description))
-        .at_offset(damage.offset)
+    let finding = Finding::new(file.to_owned(), format!("{file} {}, {effect}", damage.description));
+    let is_binary = matches!(damage.kind, DamageKind::Archive | DamageKind::Zeroed)
+        || Kind::of(file) == Some(Kind::SentencePiece) && damage.kind != DamageKind::LfsPointer;
+    if is_binary { finding } else { finding.at_offset(damage.offset) }
         .help(remedies.join(" "))
         .fix(fix.map(|(text, safety)| Fix { safety, edits: vec![Edit::replace_file(file, text)] }))
 }
