@@ -69,7 +69,7 @@ def test_many_tokenizers_are_summed_up():
     assert "40 start working: saved-by-v5 (40)" in lines
     assert lines.index("40 saved-by-v5 on 4.57.6; safe fix") < lines.index("20 strict-config on 5.27.1")
     text = " ".join(lines)
-    assert "helps most is `saved-by-v5`: it is the only error in 30 of the 60 tokenizers" in text
+    assert "helps most is for `saved-by-v5`: it is the only error in 30 of the 60 tokenizers" in text
     assert "a safe fix for every error in 30 tokenizers" in text
     assert "Checked 100 tokenizers: 70 errors, 50 warnings, 10 info findings." in lines
 

@@ -3,11 +3,14 @@
 from .bases import BERT, CHAT, CHAT_TEMPLATE, END, EOS, GENERIC, LLAMA, metaspace
 from .repo import TJ, write_mirror
 
+_BERT_PAIR = BERT.files[TJ]["post_processor"]["pair"]
 EXAMPLES = {
     "acme/base": GENERIC,
     "acme/chat": CHAT,
     "acme/chat-resaved": CHAT.named("TokenizersBackend").cfg(extra_special_tokens=[END]),
-    "acme/classifier": BERT,
+    "acme/classifier": BERT.edit(
+        TJ, "post_processor", pair=[*_BERT_PAIR, {"SpecialToken": {"id": "[SEP]", "type_id": 1}}]
+    ),
     "acme/coder": GENERIC.named("GPT2Tokenizer").typed("gpt2").cfg(unk_token=EOS),
     "acme/half-copied": GENERIC.put(TJ, GENERIC.raw(TJ)[:2000]),
     "acme/summarizer": metaspace(layout="$A").cfg(add_bos_token=True, pad_token="</s>"),

@@ -103,7 +103,8 @@ transformers_option: Decorator = click.option(
     metavar="RELEASE",
     multiple=True,
     shell_complete=_complete_release,
-    help="A release to check against; repeatable. The first is the reference for token drift.",
+    help="A release to check against; repeatable. The first is the reference for token drift.  "
+    f"[default: {', '.join(_core.DEFAULT_RELEASES)}]",
 )
 exclude_option: Decorator = click.option(
     "--exclude", metavar="PATTERN", multiple=True, help="Leave out tokenizers whose name matches; repeatable."

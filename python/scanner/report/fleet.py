@@ -119,17 +119,17 @@ class Fleet:
         on_reference = pl.col("transformers").list.contains(reference)
         findings = self.view.result.findings.select("name", "rule", "severity", "transformers")
         findings = findings.filter(on_release != on_reference)
-        arrives = on_release & (pl.col("severity") != "info")
+        stops_loading = _IS_ERROR | (pl.col("rule") == "remote-code-required")
         is_about_ids = pl.col("rule").is_in(_ID_DRIFT_RULES)
-        is_other = arrives & ~is_about_ids
+        is_other = on_release & (pl.col("severity") != "info") & ~is_about_ids
         has_other = pl.col("name").is_in(findings.filter(is_other)["name"].implode())
         # For each kind: the tokenizers that it affects, and which of their findings explain it.
         kinds = {
-            "breaks": ((was == "loads") & now.is_in(_BROKEN), arrives),
+            "breaks": ((was == "loads") & now.is_in(_BROKEN), on_release & stops_loading),
             "differs": (pl.col("tokens") == "differs", on_release & is_about_ids),
             "may-differ": (pl.col("tokens") == "may-differ", on_release & is_about_ids),
             "changes": ((was == "loads") & (now == "loads") & has_other, is_other),
-            "recovers": (was.is_in(_BROKEN) & (now == "loads"), on_reference & (pl.col("severity") != "info")),
+            "recovers": (was.is_in(_BROKEN) & (now == "loads"), on_reference & stops_loading),
             "unknown": ((was == "unknown") | (now == "unknown"), pl.lit(False)),
         }
         shifts = []
@@ -191,7 +191,8 @@ class Fleet:
     @property
     def best_fix(self) -> Cause | None:
         """The cause whose repair would leave the most tokenizers without any error."""
-        return max((cause for cause in self.causes if cause.only_error), key=lambda c: c.only_error, default=None)
+        candidates = (cause for cause in self.causes if cause.only_error)
+        return max(candidates, key=lambda cause: (cause.only_error, cause.safe_fixes), default=None)
 
     @cached_property
     def repairable(self) -> tuple[int, int, int]:

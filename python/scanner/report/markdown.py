@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import TYPE_CHECKING, TextIO
 
 import polars as pl
 
 from scanner.catalogue import SEVERITIES
-from scanner.report.fleet import Fleet
+from scanner.report.fleet import Cause, Fleet
 from scanner.report.markup import code, prose, table
 from scanner.report.phrases import SHIFTS, VERDICTS, advice, caveats, count, fixes, position, some_of, totals
 
 if TYPE_CHECKING:
-    from scanner.report.view import Row, View
+    from scanner.report.view import View
 
 # A GitHub comment holds 65,536 characters.
 MOST_CHARACTERS = 60_000
 MOST_FINDINGS = 50
-MOST_CAUSES = 20
+MOST_CAUSES = 10
 MOST_REASONS = 10
 
 
@@ -72,6 +73,7 @@ def _shifts(fleet: Fleet, release: str) -> list[str]:
     items = [
         f"- **{shift.tokenizers:,}** {SHIFTS[shift.kind][shift.tokenizers != 1]}: "
         + _names(shift.examples, shift.tokenizers)
+        + (f"<br>Because of {_counted(shift.rules)}." if shift.rules else "")
         for shift in fleet.shifts(release)
     ]
     heading = f"### Moving from {code(fleet.view.result.releases[0])} to {code(release)}"
@@ -90,21 +92,29 @@ def _causes(fleet: Fleet) -> list[str]:
     ]
     lines = ["### Causes", "", *table(["Tokenizers", "Severity", "Rule", "Example"], rows, numbers=[0])]
     if rest := fleet.causes[MOST_CAUSES:]:
-        lines += ["Also: " + ", ".join(f"{code(cause.rule)} ({cause.tokenizers:,})" for cause in rest) + ".", ""]
+        lines += _other_causes(rest)
     return lines
+
+
+def _other_causes(causes: list[Cause]) -> list[str]:
+    return [
+        f"More of severity {severity}: {_counted((cause.rule, cause.tokenizers) for cause in group)}.\n"
+        for severity, group in groupby(causes, key=lambda cause: cause.severity)
+    ]
+
+
+def _counted(rules: Iterable[tuple[str, int]]) -> str:
+    return ", ".join(f"{code(rule)} ({number:,})" for rule, number in rules)
 
 
 def _findings(view: View) -> Iterator[str]:
     yield from ("### New findings" if view.baseline else "### Findings", "")
     listed = view.findings.filter(pl.col("severity").is_in(view.listed_severities))
     for finding in sorted(listed.iter_rows(named=True), key=lambda row: SEVERITIES.index(row["severity"])):
-        yield finding_item(finding, position(view.path_of(finding), finding))
+        where = position(view.path_of(finding), finding)
+        lead = f"- **{finding['severity']}** {code(finding['rule'])} in {code(where)}"
+        yield f"{lead}<br>{_explained(finding['message'], finding['help'])}"
     yield ""
-
-
-def finding_item(finding: Row, where: str) -> str:
-    lead = f"- **{prose(finding['severity'])}** {code(finding['rule'])} in {code(where)}"
-    return f"{lead}<br>{_explained(finding['message'], finding['help'])}"
 
 
 def _explained(message: str, remedy: str | None) -> str:

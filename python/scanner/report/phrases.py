@@ -56,9 +56,10 @@ def totals(view: View) -> str:
         for severity, noun in (("error", "error"), ("warning", "warning"), ("info", "info finding"))
         if view.severities[severity]
     ]
-    checked = count(view.statuses["checked"], "tokenizer")
+    scope = count(view.total, "tokenizer")
     others = [f"{view.statuses[status]:,} {status}" for status in ("incomplete", "skipped") if view.statuses[status]]
-    scope = f"{checked} ({', '.join(others)} besides)" if others else checked
+    if others:
+        scope = f"{view.statuses['checked']:,} of {scope} ({', '.join(others)})"
     return f"Checked {scope}: {', '.join(found) or f'no {new}findings'}."
 
 
@@ -92,7 +93,7 @@ def advice(fleet: Fleet) -> list[str]:
     sentences = []
     if best := fleet.best_fix:
         sentences.append(
-            f"The single fix that helps most is `{best.rule}`: it is the only error in {best.only_error:,} of the "
+            f"The single fix that helps most is for `{best.rule}`: it is the only error in {best.only_error:,} of the "
             f"{with_errors:,} tokenizers that have errors."
         )
     if safely:

@@ -22,8 +22,9 @@ raise the severity of one finding by its effect on the selected releases. [Setti
 
 
 def write_list(rules: Sequence[Rule], terminal: Terminal) -> None:
-    width = max((len(rule.name) for rule in rules), default=0)
-    for (family, about), members in groupby(rules, key=lambda rule: (rule.family, rule.family_summary)):
+    for (family, about), group in groupby(rules, key=lambda rule: (rule.family, rule.family_summary)):
+        members = list(group)
+        width = max(len(rule.name) for rule in members)
         terminal.paragraph([(f"{family}: ", "strong")], about)
         for rule in members:
             lead = (f"  {rule.name:{width}}  ", (f"{rule.severity:7}", rule.severity), " * " if rule.fix else "   ")
@@ -42,8 +43,7 @@ def explain(rule: Rule, terminal: Terminal) -> None:
             terminal.paragraph([], " ".join(prose))
             prose = []
         if is_code:
-            if not line.startswith(_FENCE):
-                terminal.line("    ", line)
+            terminal.line("    ", "" if line.startswith(_FENCE) else line)
         elif heading := _HEADING.match(line):
             terminal.line((line[heading.end() :], "strong"))
         elif line:

@@ -26,6 +26,7 @@ _STYLES = {
 _NARROWEST = 30
 _WIDEST = 120
 _LEAST_ROOM = 16
+_BREAK = re.compile(r" (?!\(\d)")
 # A CI runner reads its commands from the log: `::name` at the start of a line, `##[name]` or `##vso[` anywhere.
 _RUNNER_COMMAND = re.compile(r"^\s*:(?=:)|#(?=#(?:vso)?\[)")
 
@@ -61,7 +62,9 @@ def _head(text: str, room: int) -> str:
 def _wrap(text: str, room: int) -> Iterator[str]:
     while cells(text) > room:
         head = _head(text, room + 1)
-        line = head.rpartition(" ")[0] or _head(text, room)
+        # A count in brackets stays with the word that it counts.
+        breaks = [found.start() for found in _BREAK.finditer(text, 1, len(head) + 2) if found.start() < len(head)]
+        line = text[: breaks[-1]] if breaks else _head(text, room)
         yield line
         text = text[len(line) :].lstrip(" ")
     yield text

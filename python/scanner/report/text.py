@@ -33,5 +33,5 @@ def write(view: View, stream: TextIO) -> None:
         hints.append("--show-info lists the info findings.")
     if view.listed_count:
         hints.append("`scanner rules RULE` explains a rule.")
-    if hints:
-        terminal.paragraph([], " ".join(hints), "faint")
+    for hint in hints:
+        terminal.paragraph([], hint, "faint")

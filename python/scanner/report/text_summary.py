@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 # How many causes of each severity get an example; the others get their name and count.
 EXPLAINED = {"error": 6, "warning": 3, "info": 3}
+# How many tokenizers are named for each effect of an upgrade.
+NAMED = {"breaks": 6, "differs": 3}
 REASONS_SHOWN = 3
 _HEADINGS = {"error": "Errors", "warning": "Warnings", "info": "Info"}
 _SHIFT_STYLES = {
@@ -29,7 +31,7 @@ _SHIFT_STYLES = {
 def write_summary(view: View, terminal: Terminal, *, each_finding: bool) -> list[str]:
     """Returns hints on how to see more."""
     fleet = Fleet(view)
-    margin = len(f"{view.total:,}") + 2
+    margin = max(len(f"{view.total:,}") + 2, len("also"))
     if each_finding:
         write_findings(view, terminal)
     _write_verdicts(fleet, terminal)
@@ -46,7 +48,7 @@ def write_summary(view: View, terminal: Terminal, *, each_finding: bool) -> list
         for sentence in sentences:
             terminal.paragraph(["  "], sentence)
         terminal.line()
-    return [] if each_finding else ["--details shows every finding; --format html gives a page to explore."]
+    return [] if each_finding else ["--details lists every finding and name; --format html gives a page to explore."]
 
 
 def _write_verdicts(fleet: Fleet, terminal: Terminal) -> None:
@@ -72,11 +74,12 @@ def _write_shifts(fleet: Fleet, release: str, terminal: Terminal, margin: int) -
         rules = ", ".join(f"{rule} ({number:,})" for rule, number in shift.rules)
         label = SHIFTS[shift.kind][shift.tokenizers != 1]
         terminal.paragraph(lead, f"{label}: {rules}" if rules else label, most=2 if len(releases) == 2 else 1)
-        if fleet.view.details:
-            for name in shift.names:
-                terminal.line(" " * (margin + 2), (name, "faint"))
-        elif len(releases) == 2 and shift.kind in ("breaks", "differs"):
-            _write_examples(shift.examples, shift.tokenizers, terminal, margin)
+        # Several moves share the room of one.
+        most = NAMED.get(shift.kind, 0) // (len(releases) - 1)
+        names = shift.names if fleet.view.details else shift.names.head(most)
+        for index, name in enumerate(names, 1):
+            rest = shift.tokenizers - index if index == len(names) else 0
+            terminal.paragraph([" " * (margin + 2)], some_of([name], 1 + rest), "faint")
     if not shifts:
         terminal.paragraph(["  "], "No tokenizer stops working or gives other ids.", "good")
     terminal.line()
@@ -92,7 +95,7 @@ def _write_causes(fleet: Fleet, severity: str, terminal: Terminal, margin: int) 
         _write_cause(cause, fleet, terminal, margin)
     if rest := causes[EXPLAINED[severity] :]:
         names = ", ".join(f"{cause.rule} ({cause.tokenizers:,})" for cause in rest)
-        terminal.paragraph([(f"{'and':>{margin}}  ", "faint")], names, most=len(rest))
+        terminal.paragraph([(f"{'also':>{margin}}  ", "faint")], names, most=len(rest))
     terminal.line()
 
 
@@ -106,7 +109,7 @@ def _write_cause(cause: Cause, fleet: Fleet, terminal: Terminal, margin: int) ->
     lead: list[Span] = [(f"{cause.tokenizers:{margin},}  ", cause.severity), (cause.rule, "strong"), "  "]
     terminal.paragraph(lead, "; ".join(facts), "faint", most=1)
     indent = [" " * (margin + 2)]
-    terminal.paragraph(indent, cause.message, most=2)
+    terminal.paragraph(indent, cause.message, most=3)
     if cause.help:
         terminal.paragraph([*indent, ("help: ", "strong")], cause.help, most=2)
     _write_examples(cause.examples, cause.tokenizers, terminal, margin)

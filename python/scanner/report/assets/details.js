@@ -64,7 +64,7 @@ function drawDetails(tokenizer, wanted) {
   const facts = Object.entries(FACTS)
     .filter(([column]) => tokenizer[column] !== null)
     .map(([column, label]) =>
-      element("div", {}, element("dt.muted", {}, label), element("dd", {}, element("code", {}, tokenizer[column]))),
+      element("div", {}, element("dt.muted", {}, label), element("dd", {}, element("code", {}, tokenizer[column] === "" ? '""' : tokenizer[column]))),
     );
   const order = (finding) => SEVERITIES.indexOf(finding.severity) - 3 * wanted.includes(finding.rule);
   const findings = tokenizer.findings.map((index) => row(scan.findings, index)).sort((a, b) => order(a) - order(b));

@@ -33,9 +33,9 @@ function drawMove({ release, shifts }) {
       test: (tokenizer) => affected.has(tokenizer.index),
       rules: rules.map(([rule]) => rule),
     };
-    const main = rules.slice(0, 2).map(([rule, count]) => `${rule} (${number(count)})`);
+    const main = rules.slice(0, 2).map(([rule, count]) => element("small", {}, `${rule} (${number(count)})`));
     const headline = element("span", {}, element("span.ink", {}, number(members.length)), ` ${label}`);
-    return filterButton(`button.tile.${kind}`, filter, headline, element("small", {}, main.join(", ")));
+    return filterButton(`button.tile.${kind}`, filter, headline, main);
   });
   return [
     element("h3", {}, `Moving from ${scan.releases[0]} to ${release}`),
@@ -101,7 +101,7 @@ function drawFamilies(column, what) {
       filter: { label: `same ${what} as ${family.example}`, test: (tokenizer) => tokenizer[column] === family.hash },
       figure: number(family.tokenizers),
       share: family.tokenizers / families[0].tokenizers,
-      title: family.example,
+      title: element("span", { title: printable(family.example) }, element("span.muted", {}, "like "), family.example),
       remark: family.rule
         ? [`${number(family.with_errors)} with errors; `, element("code", {}, family.rule), ` in ${number(family.with_rule)}`]
         : "No errors",

@@ -1,0 +1,54 @@
+"""The guide is run as written, and the reference is held against the commands."""
+
+import re
+import runpy
+import shlex
+import shutil
+import subprocess
+
+import click
+
+from scanner.cli import main
+from support.crawling import site  # noqa: F401
+from support.showcase import EXAMPLES
+
+BLOCK = re.compile(r"^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+
+
+def test_the_guide(run, site, tmp_path, pytestconfig, capsys):  # noqa: F811
+    site.publish(EXAMPLES).serve()
+    shutil.copytree(pytestconfig.rootpath / "examples", tmp_path / "examples")
+    for language, text in BLOCK.findall((pytestconfig.rootpath / "docs/guide.md").read_text(encoding="utf-8")):
+        if language == "toml":
+            (tmp_path / "scanner.toml").write_text(text)
+        elif language == "python":
+            (tmp_path / "snippet.py").write_text(text, encoding="utf-8")
+            runpy.run_path("snippet.py")
+            heights = re.findall(r"shape: \((\d+),", capsys.readouterr().out)
+            assert len(heights) == text.count("print(")
+            assert "0" not in heights
+        elif language == "sh":
+            for line in text.splitlines():
+                program, *arguments = shlex.split(line, comments=True)
+                if program == "scanner":
+                    done = run(*arguments)
+                    assert done.exit_code == int(line.partition("# exits ")[2] or 0), (line, done.output)
+                else:
+                    subprocess.run(line, shell=True, check=True)
+
+
+def test_the_reference_has_every_command_and_option(pytestconfig):
+    page = (pytestconfig.rootpath / "docs/cli.md").read_text(encoding="utf-8")
+    context = click.Context(main)
+    for name in main.list_commands(context):
+        assert f"`scanner {name} " in page
+    for name in ("scan", "report", "diff"):
+        for option in main.get_command(context, name).params:
+            for flag in option.opts + option.secondary_opts:
+                assert not flag.startswith("--") or f"`{flag}" in page
+
+
+def test_the_settings_in_the_reference_are_valid(run, tmp_path, pytestconfig):
+    (settings,) = dict(BLOCK.findall((pytestconfig.rootpath / "docs/cli.md").read_text(encoding="utf-8"))).values()
+    (tmp_path / "scanner.toml").write_text(settings)
+    assert run("scan", pytestconfig.rootpath / "examples/acme/base").exit_code == 0
