@@ -9,7 +9,7 @@ import pytest
 from scanner.cli import progress
 from scanner.report import FORMATS
 from support import GENERIC, TC, write_mirror
-from support.scans import scan_of, tokenizer
+from support.scans import HOSTILE, assert_only_our_markup, scan_of, tokenizer
 
 BROKEN = GENERIC.named("TokenizersBackend")
 RISKY = GENERIC.cfg(split_special_tokens=True)
@@ -165,3 +165,17 @@ def test_progress_shows_on_a_terminal_only(monkeypatch, capsys):
         while b"3/7" not in text:
             text += shown.read(4096)
         assert b"Scanning" in text
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+@pytest.mark.parametrize("format_name", FORMATS)
+def test_hostile_names_and_tokens_in_real_files(run, tmp_path, format_name):
+    repos = {text.replace("/", ""): GENERIC.cfg(pad_token=text, tokenizer_class=text) for text in HOSTILE}
+    write_mirror(tmp_path / "mirror", repos | {os.fsdecode(b"latin-\xe9"): BROKEN})
+    done = run("scan", "mirror", "--format", format_name, "--details")
+    assert done.exit_code == 1
+    assert "pwned" in done.stdout
+    assert format_name == "html" or done.stdout.replace("\n", "").isprintable()
+    assert format_name != "html" or "<img" not in done.stdout
+    if format_name == "markdown":
+        assert_only_our_markup(done.stdout)

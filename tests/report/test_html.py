@@ -157,7 +157,7 @@ def test_the_report_of_a_real_scan(open_report, tmp_path, monkeypatch, pytestcon
     if picture := os.environ.get("SCANNER_SCREENSHOT"):
         page.get_by_role("button", name="acme/chat-resaved-00", exact=True).click()
         page.mouse.move(0, 0)
-        clip = {"x": 0, "y": 0, "width": 1280, "height": 1400}
+        clip = {"x": 0, "y": 0, "width": 1280, "height": 1372}
         page.screenshot(path=pytestconfig.rootpath / picture, full_page=True, clip=clip)
     page.get_by_role("button", name="give other token ids").click()
     assert {name.rpartition("-")[0] for name in names(page)} == {"acme/coder", "acme/summarizer"}

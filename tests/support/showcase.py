@@ -1,7 +1,7 @@
 """The tokenizers of `examples/`, and a larger fleet of their fine-tunes."""
 
 from .bases import BERT, CHAT, CHAT_TEMPLATE, END, EOS, GENERIC, LLAMA, metaspace
-from .repo import TJ, write_mirror
+from .repo import MC, TJ, write_mirror
 
 _BERT_PAIR = BERT.files[TJ]["post_processor"]["pair"]
 EXAMPLES = {
@@ -13,6 +13,7 @@ EXAMPLES = {
     ),
     "acme/coder": GENERIC.named("GPT2Tokenizer").typed("gpt2").cfg(unk_token=EOS),
     "acme/half-copied": GENERIC.put(TJ, GENERIC.raw(TJ)[:2000]),
+    "acme/long-context": GENERIC.edit(MC, max_position_embeddings=128.0),
     "acme/summarizer": metaspace(layout="$A").cfg(add_bos_token=True, pad_token="</s>"),
     "acme/support-bot": CHAT.cfg(chat_template=CHAT_TEMPLATE.replace("eos_token", f"'{END}'")),
 }
@@ -23,6 +24,7 @@ _FINE_TUNES = {
     "classifier": 24,
     "coder": 17,
     "half-copied": 2,
+    "long-context": 9,
     "summarizer": 12,
     "support-bot": 8,
 }

@@ -7,14 +7,16 @@ from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import TYPE_CHECKING, TextIO
 
+from scanner import _core
+from scanner.tables import SCHEMA_VERSION
+
 if TYPE_CHECKING:
     from scanner.report.view import View
 
-SCHEMA_VERSION = 1
-
 
 def write(view: View, stream: TextIO) -> None:
-    write_tables(((table, view.result.rows(table)) for table in view.result._tables), stream)
+    names = [name for name in _core.empty_tables() if name in view.result._tables]
+    write_tables(((name, view.result.rows(name)) for name in names), stream)
 
 
 def write_tables(tables: Iterable[tuple[str, Iterable[Mapping[str, object]]]], stream: TextIO) -> None:
