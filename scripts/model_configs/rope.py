@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Hashable
 from typing import Any
 
-from .subject import NONSENSE, Json, Subject
+from .subject import NONSENSE, Json, Subject, strings
 
 ORIGINAL = "original_max_position_embeddings"
 #: The keys that each rope type is documented to take. `None` is an object that names no type.
@@ -59,8 +59,10 @@ class RopeExperiments:
     def fingerprint(self) -> Hashable:
         """Equal for two classes that run the same code and agree on a few experiments."""
         cls = self.subject.cls
-        methods = tuple(member for name, member in inspect.getmembers(cls, inspect.isfunction) if "rope" in name)
-        own_code = cls if {"rope_type", "type", "rope_scaling"} & set(self.subject.words()) else None
+        codes = [member.__code__ for name, member in inspect.getmembers(cls, inspect.isfunction) if "rope" in name]
+        methods = tuple((code.co_code, code.co_names, *strings(code)) for code in codes)
+        own_words = set(self.subject.words()) - {word for code in codes for word in strings(code)}
+        own_code = cls if own_words & {"rope_type", "type"} else None
         trials = [("linear", []), ("yarn", ["factor"]), *((kind, KINDS[kind]) for kind in ("llama3", "longrope"))]
         return methods, own_code, tuple(self.raises(place, "type", *trial) for place in PLACES for trial in trials)
 
@@ -85,7 +87,10 @@ class RopeExperiments:
         candidates = (KINDS[kind], KINDS["linear"], KINDS["su"], KINDS["longrope"], KINDS["llama3"])
         keys = next((keys for keys in candidates if not attempt(keys)), None)
         if keys is None:
-            return {"raises": attempt(KINDS[kind])}
+            # It may only be short of settings that are this model's own.
+            own = self.subject.get("rope_parameters")
+            extra = {key: own[key] for key in own if "type" not in key} if isinstance(own, dict) else {}
+            return {} if extra and not attempt(KINDS[kind], **extra) else {"raises": attempt(KINDS[kind])}
         rule: Json = {
             "required": {key: raised for key in keys if (raised := attempt([k for k in keys if k != key]))},
             "not_null": {key: raised for key in keys if (raised := attempt(keys, **{key: None}))},

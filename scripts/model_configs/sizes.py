@@ -13,6 +13,8 @@ RATIOS = [
     ("num_attention_heads", "num_key_value_heads"),
     ("embed_dim", "num_heads"),
 ]
+#: With a name to try on a class that has no such list by default.
+LAYER_LISTS = {"layer_types": "full_attention", "mlp_layer_types": "dense", "layers_block_type": None}
 LAYER_TABLES = [value for name, value in vars(configuration_utils).items() if "LAYER_TYPE" in name]
 KNOWN_NAMES: dict[str, dict[object, str]] = collections.defaultdict(dict)
 
@@ -27,6 +29,8 @@ def ratios(subject: Subject) -> list[Json]:
 
         def attempt(extra: int, whole: Json = whole, part: Json = part, **more: Any) -> str | None:
             sizes = {whole["keys"][-1]: whole["default"] * 3 + extra, part["keys"][-1]: part["default"]}
+            if whole["keys"][-1] == "num_attention_heads" and subject.get("hidden_size"):
+                sizes["hidden_size"] = sizes["num_attention_heads"] * 64  # or the other ratio would be what raises
             return subject.raises(**sizes, **more)
 
         raised = attempt(1)
@@ -42,10 +46,12 @@ def ratios(subject: Subject) -> list[Json]:
 def layer_lists(subject: Subject) -> list[Json]:
     """Lists with one entry per layer: the names that they may hold, and whether their length is checked."""
     found = []
-    for key, usual in (("layer_types", "full_attention"), ("mlp_layer_types", "dense")):
+    for key, usual in LAYER_LISTS.items():
         count = subject.size("num_hidden_layers")
         layers = subject.get(key)
         has_own_list = isinstance(layers, list) and bool(layers)
+        if not (has_own_list or usual):
+            continue
         layers = list(layers) if has_own_list else [usual] * (count["default"] or 4)
         sized = {} if count["default"] else {"num_hidden_layers": len(layers)}
 
@@ -62,8 +68,8 @@ def layer_lists(subject: Subject) -> list[Json]:
             owner = subject.cls if has_own_list else tuple(wording(refusal, NONSENSE))
             if owner not in KNOWN_NAMES[key]:
                 candidates = {*strings(LAYER_TABLES), *layers, *(subject.words() if has_own_list else ())}
-                names = [name for name in sorted(candidates) if not is_like(starting_with(name), refusal, name)]
-                KNOWN_NAMES[key][owner] = " ".join(names)
+                refused = {name for name in candidates - {*layers} if is_like(starting_with(name), refusal, name)}
+                KNOWN_NAMES[key][owner] = " ".join(sorted(candidates - refused))
             rule["names"] = KNOWN_NAMES[key][owner]
         if rule["wrong_length"] or rule["unknown_name"]:
             found.append(rule)

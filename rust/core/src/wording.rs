@@ -4,7 +4,7 @@ const QUOTED_CHARS: usize = 60;
 
 /// Text from a file, in backticks, cut short if it is long, with what is invisible spelled out.
 pub fn quoted(text: &str) -> String {
-    let mut quoted = String::from("`");
+    let mut quoted = String::from(if text.is_empty() { "`\"\"" } else { "`" });
     for letter in text.chars().take(QUOTED_CHARS) {
         if letter.is_control() || letter.is_whitespace() && letter != ' ' {
             quoted.extend(letter.escape_default());

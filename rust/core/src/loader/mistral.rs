@@ -9,9 +9,9 @@ use super::behaviour::MistralRegex;
 use super::{CauseKind, Pipeline};
 use crate::json::Value;
 
-const FLAG: &str = "fix_mistral_regex";
+pub const FLAG: &str = "fix_mistral_regex";
 const SMALLEST_VOCABULARY: usize = 100_001;
-const MISTRAL_TYPES: [&str; 5] = ["mistral", "mistral3", "voxtral", "ministral", "pixtral"];
+pub const MISTRAL_TYPES: [&str; 5] = ["mistral", "mistral3", "voxtral", "ministral", "pixtral"];
 
 impl MistralRegex {
     /// Whether a tokenizer with this pipeline, beside this config.json, is taken for Mistral's.

@@ -10,7 +10,7 @@ mod class_choice;
 mod data;
 mod effective;
 mod library;
-mod mistral;
+pub(crate) mod mistral;
 pub mod model_config;
 mod outcome;
 mod plain_text;

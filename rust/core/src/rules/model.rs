@@ -69,7 +69,9 @@ impl<'a> Model<'a> {
 
     /// What `generate` stops on. It reads config.json only when there is no generation config.
     pub fn stop_ids(self) -> Option<Setting<'a>> {
-        if self.folder.generation_config.exists() {
+        if self.only_reads_text() {
+            None
+        } else if self.folder.generation_config.exists() {
             self.generation_setting("eos_token_id")
         } else {
             self.token_setting("eos_token_id").filter(|_| self.generates())
@@ -96,6 +98,16 @@ impl<'a> Model<'a> {
         self.config.into_iter().flat_map(Value::entries).any(|(key, value)| {
             value.as_i64() == Some(id.into()) && ["image", "video", "audio"].iter().any(|kind| key.starts_with(kind))
         })
+    }
+
+    /// Whether its code comes with the repository, so that config.json may not tell the whole story.
+    pub fn has_own_code(self) -> bool {
+        self.config.is_some_and(|config| config.get("auto_map").is_some())
+    }
+
+    /// Whether it generates from another vocabulary than the tokenizer's, as a model of text to music does.
+    pub fn only_reads_text(self) -> bool {
+        self.config.is_some_and(|config| config.get("text_encoder").is_some())
     }
 
     pub fn model_type(self) -> Option<&'a str> {

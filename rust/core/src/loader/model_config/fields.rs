@@ -68,6 +68,14 @@ impl Check<'_> {
         }
     }
 
+    pub(super) fn auto_map(&mut self) {
+        if let Some(map) =
+            self.config.get("auto_map").filter(|map| !matches!(map.python_type(), "dict" | "list" | "str"))
+        {
+            self.refuse(&["auto_map"], "TypeError", format!("`auto_map` is {}", map.kind()), "Delete the key.");
+        }
+    }
+
     /// Only the outermost config is printed to the log, which is what raises.
     pub(super) fn quantization(&mut self) {
         if self.config.get("quantization_config").is_some_and(Value::is_null) {

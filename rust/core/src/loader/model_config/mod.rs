@@ -49,6 +49,10 @@ pub fn validate(config: &Value, model_type: Option<&str>, release: &Release) -> 
     let mut found = Vec::new();
     if let Some(class) = class {
         let mut check = Check { schema, class, config, model_type, path: "", found: &mut found };
+        // `AutoConfig` raises this before it picks a class, so the fallback is not reached unless that is swallowed.
+        if model_type.is_some() || !release.behaviour.swallows_config_errors {
+            check.auto_map();
+        }
         check.run(0);
         check.quantization();
     }

@@ -50,8 +50,7 @@ impl Check<'_> {
                 let help = "Use a rope type that this model supports, or a release that supports this one.";
                 (exception, format!("{} is not accepted for this model type", subject()), help)
             } else {
-                let message =
-                    format!("{} is not accepted by the bare config that stands in for the model's own", subject());
+                let message = format!("{} is refused when the model's config class is not built in", subject());
                 let help = "Pass `trust_remote_code=True` if the model has its own config class and you trust it. \
                             Otherwise load the tokenizer from a folder without config.json.";
                 (exception, message, help)

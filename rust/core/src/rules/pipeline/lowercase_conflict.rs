@@ -1,7 +1,7 @@
 use serde_json::Value;
 
 use crate::files::names;
-use crate::fix::{Edit, Fix};
+
 use crate::rules::{Context, Finding, Report, Severity, steps};
 
 rule! {
@@ -22,12 +22,9 @@ rule! {
     /// ```json
     /// { "tokenizer_class": "BertTokenizer" }
     /// ```
-    ///
-    /// ## Fix safety
-    /// Where `do_lower_case` is missing, the fix writes what the vocabulary asks for. It is unsafe, as ids change.
     name: "lowercase-conflict",
     severity: Error,
-    fix: Unsafe,
+
 }
 
 fn check(context: &Context, report: &mut Report) {
@@ -56,8 +53,7 @@ fn check(context: &Context, report: &mut Report) {
         finding
             .help("Make `do_lower_case` and the normalizer in tokenizer.json both say what the model was trained with.")
     } else {
-        let fix = Fix::unsafe_([Edit::set(names::TOKENIZER_CONFIG, "/do_lower_case", !does)]);
-        finding.help(format!("Set `do_lower_case` to {}, unless the model was trained this way.", !does)).fix(fix)
+        finding.help(format!("Set `do_lower_case` to {}, unless the model was trained this way.", !does))
     });
 }
 

@@ -1,7 +1,7 @@
 use crate::files::names;
 use crate::fix::{Edit, Fix};
 use crate::json::Value;
-use crate::loader::behaviour::MistralRegex;
+use crate::loader::mistral::{FLAG, MISTRAL_TYPES};
 use crate::rules::{Context, Finding, Report, Severity};
 
 rule! {
@@ -31,23 +31,14 @@ rule! {
     fix: Unsafe,
 }
 
-const FLAG: &str = "fix_mistral_regex";
-const MISTRAL_TYPES: [&str; 5] = ["mistral", "mistral3", "voxtral", "ministral", "pixtral"];
-const LARGEST_UNTESTED: usize = 100_000;
-
 fn check(context: &Context, report: &mut Report) {
     let Some(config) = context.folder.model_config.read() else { return };
-    let model_type = config.get("model_type").and_then(Value::as_str);
-    let is_mistral = model_type.is_some_and(|name| MISTRAL_TYPES.contains(&name));
-    let saved_by = config.get("transformers_version").and_then(Value::as_str).and_then(version);
+    let is_mistral = config.get("model_type").and_then(Value::as_str).is_some_and(|name| MISTRAL_TYPES.contains(&name));
     let flag =
         context.folder.tokenizer_config.read().and_then(|config| config.get(FLAG)).filter(|flag| !flag.is_null());
     for (release, tokenizer) in context.vocabularies() {
-        let is_tested = tokenizer
-            .pipeline()
-            .is_some_and(|pipeline| pipeline.vocabulary.len() > LARGEST_UNTESTED && !pipeline.pre_tokenizer.is_null());
-        let is_taken = |test| matches(test, saved_by, is_mistral || model_type.is_none());
-        if !is_tested || !release.behaviour.mistral_regex.is_some_and(is_taken) {
+        let Some((test, pipeline)) = release.behaviour.mistral_regex.zip(tokenizer.pipeline()) else { continue };
+        if !test.applies(pipeline, &config.root) {
             continue;
         }
         let at_flag = |message| Finding::new(names::TOKENIZER_CONFIG, message).at("/fix_mistral_regex");
@@ -65,26 +56,15 @@ fn check(context: &Context, report: &mut Report) {
                     .severity(Severity::Error)
                     .fix(Fix::unsafe_([Edit::remove(names::TOKENIZER_CONFIG, "/fix_mistral_regex")]))
             }
-            (None, true) => at_version("loading warns of an incorrect regex pattern, without having looked at it")
-                .help("Compare the `Split` pattern in tokenizer.json with the original model's current one."),
-            (None, false) => {
-                at_version("loading warns of Mistral's incorrect regex pattern, although this is not a Mistral model")
-                    .help("Ignore the warning, and do not pass `fix_mistral_regex=True`: that would change the ids.")
-            }
+            (None, true) => at_version(
+                "loading from a local folder warns of an incorrect regex pattern, without having looked at it",
+            )
+            .help("Compare the `Split` pattern in tokenizer.json with the original model's current one."),
+            (None, false) => at_version(
+                "loading from a local folder warns of Mistral's incorrect regex, although this is not a Mistral model",
+            )
+            .help("Ignore the warning, and do not pass `fix_mistral_regex=True`: that would change the ids."),
         };
         report.add(finding.on(release));
     }
-}
-
-fn matches(test: MistralRegex, saved_by: Option<[u32; 3]>, type_fits: bool) -> bool {
-    match saved_by {
-        Some(version) if version < test.type_decides_below => type_fits,
-        Some(version) => version < test.never_from,
-        None => type_fits || !test.type_decides_without_version,
-    }
-}
-
-fn version(text: &str) -> Option<[u32; 3]> {
-    let mut parts = text.split('.').map(|part| part.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok());
-    Some([parts.next()??, parts.next().flatten().unwrap_or(0), parts.next().flatten().unwrap_or(0)])
 }

@@ -23,8 +23,8 @@ rule! {
     /// Name tokens of the vocabulary, such as `"<pad>"` and `"<unk>"`, or write null.
     ///
     /// ## Fix safety
-    /// The fix names an unused pad token if the vocabulary has one, and otherwise writes null. It is unsafe, as it
-    /// changes a named token.
+    /// Where only the pad and unknown tokens are empty, the fix writes null, or an unused pad token of the vocabulary. It
+    /// is unsafe, as it changes a named token.
     name: "empty-special-token",
     severity: Warning,
     fix: Unsafe,
@@ -51,6 +51,9 @@ fn check(context: &Context, report: &mut Report) {
         let spare = tokenizer.filter(|_| role == "pad_token").and_then(named::spare_pad_token);
         let finding = Finding::new(file, format!("`{role}` is empty, so {effect}")).at(json::pointer([role]));
         let help = "Name a token of the vocabulary, or write null if the model has none.";
-        report.add(finding.help(help).fix(Fix::unsafe_(named::assign(folder, role, spare))));
+        // Some classes cannot do without their other tokens, or fall back on the unknown one for them.
+        let is_optional = |role| matches!(role, "pad_token" | "unk_token");
+        let can_fix = named::ROLES.into_iter().all(|role| is_optional(role) || in_effect(role) != Some(""));
+        report.add(finding.help(help).fix(can_fix.then(|| Fix::unsafe_(named::assign(folder, role, spare)))));
     }
 }

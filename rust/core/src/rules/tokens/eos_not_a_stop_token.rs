@@ -37,8 +37,10 @@ fn check(context: &Context, report: &mut Report) {
     for (release, tokenizer) in context.vocabularies() {
         let Some((eos, id)) = tokenizer.named("eos_token").and_then(|eos| Some((eos, eos.id?))) else { continue };
         // When the token is in no vocabulary, the stop ids are not what is wrong.
-        let is_invented = || tokenizer.added.iter().any(|added| added.id == id && named::is_invented(added));
-        if stop.ids().any(|stop| stop == i64::from(id)) || eos.content.is_empty() || is_invented() {
+        if stop.ids().any(|stop| stop == i64::from(id))
+            || eos.content.is_empty()
+            || named::invented(tokenizer, eos).is_some()
+        {
             continue;
         }
         let describe = |id: i64| match u32::try_from(id).ok().and_then(|id| tokenizer.token(id)) {

@@ -93,7 +93,8 @@ fn added_tokens(folder: &Folder, tokenizer: &Effective, rows: i64) -> Option<Fin
     let is_ordinary = |added: &Added| !added.token.special && !added.token.content.starts_with(['<', '[']);
     let everyday =
         beyond.iter().find(|added| is_ordinary(added) || named::has_everyday_role(tokenizer, &added.token.content));
-    let shown = everyday.or(beyond.first())?;
+    // A model's own code often keeps the rows for its special tokens in a second table.
+    let shown = everyday.or(beyond.first().filter(|_| !model.has_own_code()))?;
 
     let message = format!(
         "{} has id {}, past the model's {rows} embeddings, so input that holds it raises an index error{}",

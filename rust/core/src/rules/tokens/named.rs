@@ -3,7 +3,7 @@
 use crate::files::{Folder, names};
 use crate::fix::Edit;
 use crate::json::{self, Value};
-use crate::loader::{Added, Effective, Named, Origin};
+use crate::loader::{Added, Effective, Named, Origin, Outcome};
 use crate::rules::Finding;
 
 pub(super) const ROLES: [&str; 7] =
@@ -31,6 +31,17 @@ pub(super) fn in_config<'a>(folder: &'a Folder, role: &str) -> Option<&'a str> {
 /// Whether the loader made the token up, because it has a role and no file of tokens lists it.
 pub(super) fn is_invented(added: &Added) -> bool {
     added.appended && matches!(added.origin, Origin::TokenizerConfig | Origin::SpecialTokensMap | Origin::Class)
+}
+
+/// The added token behind a role, if the loader made it up.
+pub(super) fn invented<'a>(tokenizer: &'a Effective, token: &Named) -> Option<&'a Added> {
+    let index = tokenizer.added.binary_search_by_key(&token.id?, |added| added.id).ok()?;
+    Some(&tokenizer.added[index]).filter(|added| is_invented(added))
+}
+
+/// Whether the class serves text encoders of image models. They are trained with their padding, and decode nothing.
+pub(super) fn is_for_images(outcome: &Outcome) -> bool {
+    outcome.class.is_some_and(|class| class.starts_with("CLIP") || class.starts_with("Siglip"))
 }
 
 /// A finding at the key that names the token.

@@ -1,7 +1,7 @@
 use foldhash::HashSet;
 
 use super::declared;
-use crate::fix::{Edit, Fix};
+
 use crate::rules::steps;
 use crate::rules::{Context, Report};
 use crate::wording::{and_more_tokens, quoted};
@@ -21,12 +21,9 @@ rule! {
     /// ```json
     /// { "added_tokens": [{ "id": 2, "content": "</s>", "normalized": true, "special": true }] }
     /// ```
-    ///
-    /// ## Fix safety
-    /// The fix writes `normalized: false`. It is unsafe, as text that holds the token gets other ids.
     name: "normalized-special-token",
     severity: Warning,
-    fix: Unsafe,
+
 }
 
 fn check(context: &Context, report: &mut Report) {
@@ -48,9 +45,7 @@ fn check(context: &Context, report: &mut Report) {
             quoted(shown.content),
             and_more_tokens(affected.len())
         );
-        let flag = |token: &declared::Declared| format!("{}/normalized", token.pointer());
-        let fix = Fix::unsafe_(entries.iter().map(|token| Edit::set(token.file(), flag(token), false)));
         let help = "Set `normalized` to false for special tokens, in tokenizer.json and tokenizer_config.json.";
-        report.add(shown.finding(message).at(flag(shown)).help(help).fix(fix).on(release));
+        report.add(shown.finding(message).at(format!("{}/normalized", shown.pointer())).help(help).on(release));
     }
 }

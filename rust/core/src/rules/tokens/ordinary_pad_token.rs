@@ -18,12 +18,15 @@ rule! {
     /// { "pad_token": "!" }
     /// ```
     ///
-    /// Name a reserved token, unless the model was trained with this one, as Stable Diffusion's second CLIP was.
+    /// Name a reserved token. CLIP tokenizers are not reported: Stable Diffusion's second one is meant to pad with `!`.
     name: "ordinary-pad-token",
     severity: Warning,
 }
 
 fn check(context: &Context, report: &mut Report) {
+    if context.outcomes.iter().any(named::is_for_images) {
+        return;
+    }
     for (release, tokenizer) in context.tokenizers() {
         let Some(pad) = tokenizer.named("pad_token") else { continue };
         let is_text = match pad.content.as_bytes() {

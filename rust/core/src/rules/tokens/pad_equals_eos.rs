@@ -9,7 +9,7 @@ rule! {
     /// The pad token is also the eos token.
     ///
     /// ## What it does
-    /// Compares the two tokens, unless config.json shows an encoder or an encoder-decoder model.
+    /// Compares the two tokens, unless the class or config.json shows an encoder or an encoder-decoder model.
     ///
     /// ## Why it is bad
     /// Encoding and inference are right. But `DataCollatorForLanguageModeling` leaves every pad token out of the loss,
@@ -26,7 +26,7 @@ rule! {
 }
 
 fn check(context: &Context, report: &mut Report) {
-    if !Model::of(context.folder).may_be_causal() {
+    if !Model::of(context.folder).may_be_causal() || context.outcomes.iter().any(named::is_for_images) {
         return;
     }
     for (release, tokenizer) in context.tokenizers() {

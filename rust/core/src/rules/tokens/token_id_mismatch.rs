@@ -1,3 +1,4 @@
+use super::named;
 use crate::files::names;
 use crate::fix::{Edit, Fix};
 use crate::loader::Effective;
@@ -34,12 +35,12 @@ rule! {
 }
 
 fn check(context: &Context, report: &mut Report) {
-    if !context.folder.complete {
+    let model = Model::of(context.folder);
+    if !context.folder.complete || model.only_reads_text() {
         return;
     }
-    let model = Model::of(context.folder);
     let rows = model.embedding_rows().unwrap_or(i64::MAX);
-    // An id past the embeddings has a rule of its own, or belongs to an audio decoder.
+    // An id past the embeddings has a rule of its own.
     let is_in_range = |setting: &Setting| setting.ids().all(|id| id < rows);
     let pads = [model.token_setting("pad_token_id"), model.generation_setting("pad_token_id")];
     let mut settings = vec![("pad", pads.into_iter().flatten().filter(is_in_range).collect::<Vec<_>>())];
@@ -62,7 +63,8 @@ fn check(context: &Context, report: &mut Report) {
 }
 
 fn compare(model: Model, tokenizer: &Effective, kind: &str, settings: &[Setting]) -> Option<Finding> {
-    let token = tokenizer.named(&format!("{kind}_token"))?;
+    let token =
+        tokenizer.named(&format!("{kind}_token")).filter(|token| named::invented(tokenizer, token).is_none())?;
     let id = i64::from(token.id?);
     let differs = |setting: &&Setting| setting.ids().next().is_some() && setting.ids().all(|other| other != id);
     let wrong: Vec<_> = settings.iter().filter(differs).collect();
@@ -78,7 +80,9 @@ fn compare(model: Model, tokenizer: &Effective, kind: &str, settings: &[Setting]
     let help =
         format!("Write {id} in {}, or correct `{kind}_token` if the model's id is the right one.", files.join(" and "));
     let finding = Finding::new(first.file, message).at(first.pointer.clone()).help(help);
-    let is_harmful = kind == "pad" && first.file == names::MODEL_CONFIG && model.is_a(&["ForSequenceClassification"]);
+    let is_decoder = tokenizer.named("cls_token").is_none();
+    let is_harmful =
+        is_decoder && kind == "pad" && first.file == names::MODEL_CONFIG && model.is_a(&["ForSequenceClassification"]);
     if !is_harmful {
         return Some(finding);
     }

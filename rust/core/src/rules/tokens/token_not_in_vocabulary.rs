@@ -30,7 +30,7 @@ rule! {
     /// ```
     ///
     /// ## Fix safety
-    /// The fix names the look-alike, or sets a class's default to null. It is unsafe, as the token's id changes.
+    /// The fix names the look-alike, or sets a class's needless default to null. It is unsafe, as the token's id changes.
     name: "token-not-in-vocabulary",
     severity: Error,
     fix: Unsafe,
@@ -51,12 +51,8 @@ fn check(context: &Context, report: &mut Report) {
 }
 
 fn check_token(folder: &Folder, tokenizer: &Effective, token: &Named) -> Option<Finding> {
-    let id = token.id?;
-    let added = &tokenizer.added[tokenizer.added.binary_search_by_key(&id, |added| added.id).ok()?];
-    if !named::is_invented(added)
-        || token.content.is_empty()
-        || declared::all(folder).any(|other| other.content == token.content)
-    {
+    let id = named::invented(tokenizer, token)?.id;
+    if token.content.is_empty() || declared::all(folder).any(|other| other.content == token.content) {
         return None;
     }
     let rows = Model::of(folder).embedding_rows();
@@ -93,7 +89,7 @@ fn check_token(folder: &Folder, tokenizer: &Effective, token: &Named) -> Option<
             .fix(assign(Some(meant))),
         None if is_default => finding
             .help(format!("Set `{role}` in tokenizer_config.json to a token of this vocabulary, or to null."))
-            .fix(assign(None)),
+            .fix(assign(None).filter(|_| !named::is_everyday(role))),
         None if exceeded.is_some() => {
             finding.help("Name a token that exists, or resize the embeddings and raise `vocab_size`.")
         }
