@@ -1,0 +1,80 @@
+"""Shows that a scan's time and memory grow in proportion to its input.
+
+    python benches/growth.py
+
+Each shape is scanned at a usual size and at ten times that. docs/limits.md has the figures.
+"""
+
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from measure import run
+
+Files = dict[str, str]
+
+CONFIG = "tokenizer_config.json"
+# The least processor time of several scans, so that start-up and other programs do not count.
+SCAN = """
+import sys, time, scanner
+def seconds():
+    started = time.process_time()
+    result = scanner.scan(sys.argv[1], threads=1)
+    taken = time.process_time() - started
+    assert result.rows("tokenizers")[0]["status"] == "checked"
+    return taken
+print(min(seconds() for _ in range(5)))
+"""
+
+
+def tokenizer(added: int = 0, members: str = "") -> Files:
+    """A tokenizer on one line, with `members` as raw text at the start of its config."""
+    flags = dict.fromkeys(["single_word", "lstrip", "rstrip", "normalized"], False) | {"special": True}
+    tokens = {2 + number: {"content": f"<|reserved_{number}|>", **flags} for number in range(added)}
+    config = {"tokenizer_class": "PreTrainedTokenizerFast", "unk_token": "[UNK]", "added_tokens_decoder": tokens}
+    model = {"type": "WordLevel", "vocab": {"[UNK]": 0, "hello": 1}, "unk_token": "[UNK]"}
+    listed = [{"id": number, **token} for number, token in tokens.items()]
+    return {
+        CONFIG: "{" + members + json.dumps(config)[1:],
+        "tokenizer.json": json.dumps({"version": "1.0", "added_tokens": listed, "model": model}),
+    }
+
+
+def findings_on_one_line(count: int) -> Files:
+    note = json.dumps("é" * 10_000, ensure_ascii=False)
+    return tokenizer(members="".join(f'"note_{n}": {note}, "path_{n}": "/home/user{n}/run", ' for n in range(count)))
+
+
+SHAPES: dict[str, tuple[int, Callable[[int], Files]]] = {
+    "Added tokens": (10_000, tokenizer),
+    "Duplicate keys": (100_000, lambda count: tokenizer(members="".join(f'"k{n // 2}": {n}, ' for n in range(count)))),
+    "Findings on one line": (90, findings_on_one_line),
+    "Comments to recover from": (50_000, lambda count: tokenizer(members="'key': True, // a remark\n" * count)),
+}
+
+
+def measure(files: Files) -> tuple[float, float]:
+    """Seconds and peak megabytes."""
+    with TemporaryDirectory() as folder:
+        for name, text in files.items():
+            Path(folder, name).write_text(text, encoding="utf-8")
+        sample = run([sys.executable, "-c", SCAN, folder], prints_times=True)
+    return sample.printed[0], sample.peak_mb
+
+
+def main() -> None:
+    least_seconds, least_mb = measure(tokenizer())
+    print("| Input | Count | Time at ten times the count | Memory at ten times the count |\n|---|--:|--:|--:|")
+    for name, (count, shape) in SHAPES.items():
+        (seconds, mb), (more_seconds, more_mb) = measure(shape(count)), measure(shape(10 * count))
+        slower = (more_seconds - least_seconds) / (seconds - least_seconds)
+        memory = f"{mb - least_mb:.0f} to {more_mb - least_mb:.0f} MB"
+        print(f"| {name} | {count:,} | {slower:.1f} times ({more_seconds * 1000:.0f} ms) | {memory} |", flush=True)
+
+
+if __name__ == "__main__":
+    main()
