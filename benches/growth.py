@@ -10,6 +10,7 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Callable
+from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -45,15 +46,20 @@ def tokenizer(added: int = 0, members: str = "") -> Files:
 
 
 def findings_on_one_line(count: int) -> Files:
+    """Each made-up credential is a finding of its own."""
+
+    def secret(number: int) -> str:
+        return sha256(str(number).encode()).hexdigest()[:34]
+
     note = json.dumps("é" * 10_000, ensure_ascii=False)
-    return tokenizer(members="".join(f'"note_{n}": {note}, "path_{n}": "/home/user{n}/run", ' for n in range(count)))
+    return tokenizer(members="".join(f'"note_{n}": {note}, "key_{n}": "hf_{secret(n)}", ' for n in range(count)))
 
 
 SHAPES: dict[str, tuple[int, Callable[[int], Files]]] = {
     "Added tokens": (10_000, tokenizer),
-    "Duplicate keys": (100_000, lambda count: tokenizer(members="".join(f'"k{n // 2}": {n}, ' for n in range(count)))),
+    "Duplicate keys": (50_000, lambda count: tokenizer(members="".join(f'"k{n // 2}": {n}, ' for n in range(count)))),
     "Findings on one line": (90, findings_on_one_line),
-    "Comments to recover from": (50_000, lambda count: tokenizer(members="'key': True, // a remark\n" * count)),
+    "Comments to recover from": (20_000, lambda count: tokenizer(members="'key': True, // a remark\n" * count)),
 }
 
 
