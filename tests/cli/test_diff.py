@@ -36,9 +36,9 @@ def test_every_kind_of_change_between_real_scans(run, tmp_path):
     assert verdicts == [("mended", OLD, "verdict", "fails", "loads"), ("spoilt", OLD, "verdict", "loads", "fails")]
 
     text = run("diff", "old", "new", "--details").stdout
-    assert f"  spoilt\n    on {OLD}: loads → fails\n" in text
-    assert "  retrained\n    the vocabulary changed\n" in text
-    assert "  reworded\n    the chat template changed\n" in text
+    assert f"  spoilt\n    - on {OLD}: loads → fails\n" in text
+    assert "  retrained\n    - the vocabulary changed\n" in text
+    assert "  reworded\n    - the chat template changed\n" in text
     assert "steady" not in text
     unchanged = run("diff", "new", "new")
     assert (unchanged.exit_code, unchanged.stdout) == (0, "Nothing changed in 6 tokenizers.\n")

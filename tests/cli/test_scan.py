@@ -76,6 +76,14 @@ def test_a_release_that_stands_in_for_another_is_noted_apart_from_the_results(ru
     assert "4.57.6" in done.stderr
 
 
+def test_many_releases_share_one_table(run, pytestconfig):
+    releases = [f"--transformers={release}" for release in ("4.57.6", "4.44.2", "5.0.0", "5.27.1")]
+    output = run("scan", pytestconfig.rootpath / "examples", *releases).stdout
+    lines = [" ".join(line.split()) for line in output.splitlines()]
+    start = lines.index("Moving from 4.57.6 to 4.44.2 5.0.0 5.27.1")
+    assert lines[start + 1 : start + 3] == ["stop working 0 0 1", "give other token ids 0 2 2"]
+
+
 def test_a_config_on_standard_input(cli):
     done = cli("scan", "-", input=BROKEN.raw(TC).decode())
     assert done.returncode == 1

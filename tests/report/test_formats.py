@@ -127,7 +127,8 @@ def test_github_annotations(small):
     file = "mirror/org/a b/tokenizer_config.json"
     assert rendered("github", small).splitlines()[:3] == [
         "::error title=scanner (incomplete)::org/d: permission denied",
-        f"::error title=scanner ({rule}),file={file},line=3,col=16::{file}:3:16: what {rule} found%0Ahelp: how to mend {rule}",
+        f"::error title=scanner ({rule}),file={file},line=3,col=16::"
+        f"{file}:3:16: what {rule} found%0Ahelp: how to mend {rule}",
         f"::warning title=scanner (whole-file),file={file}::{file}: what whole-file found",
     ]
 

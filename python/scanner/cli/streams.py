@@ -30,6 +30,7 @@ def complain(text: str) -> None:
 
 def _to_stderr(label: str, text: str) -> None:
     Terminal(sys.stderr).line((f"{label}:", label), " ", text)
+    sys.stderr.flush()
 
 
 @contextmanager

@@ -49,11 +49,15 @@ class Changes:
         else:
             verdicts = verdicts.filter(pl.col("verdict") != "unknown", pl.col("verdict_new") != "unknown")
         verdict_changes.insert(0, _differences(verdicts, ["name", "transformers"], "verdict"))
+        # `tokens` becomes null, or stops being so, only as a consequence of a changed verdict.
+        is_own_change = (pl.col("column") != "tokens") | (pl.col("old").is_not_null() & pl.col("new").is_not_null())
         return cls(
             added=new.tokenizers.join(old.tokenizers, on="name", how="anti", maintain_order="left"),
             removed=old.tokenizers.join(new.tokenizers, on="name", how="anti", maintain_order="left"),
             changed_tokenizers=pl.concat(tokenizer_changes).sort("name", maintain_order=True),
-            changed_verdicts=pl.concat(verdict_changes).sort("name", "transformers", maintain_order=True),
+            changed_verdicts=pl.concat(verdict_changes)
+            .filter(is_own_change)
+            .sort("name", "transformers", maintain_order=True),
             new_findings=Baseline.of(old).unknown(new.findings),
             fixed_findings=_fixed(old, new),
         )

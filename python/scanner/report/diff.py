@@ -56,7 +56,7 @@ def write_text(changes: Changes, view: View, stream: TextIO) -> None:
             if entry.name != previous:
                 terminal.line("  ", entry.name)
             if entry.text:
-                terminal.paragraph(["    "], entry.text, entry.style)
+                terminal.paragraph(["    - "], entry.text, entry.style)
             previous = entry.name
         if section.rest:
             terminal.paragraph(["  "], section.rest, "faint")
@@ -78,7 +78,8 @@ def _sections(changes: Changes, view: View) -> Iterator[Section]:
         listed = findings.filter(pl.col("severity").is_in(view.listed_severities))
         return listed.sort(pl.col("severity").cast(pl.Enum(SEVERITIES)), maintain_order=True)
 
-    verdicts_first = changes.changed_verdicts.sort(pl.col("column") != "verdict", maintain_order=True)
+    is_minor = (pl.col("column") != "verdict").all().over("name")
+    verdicts_first = changes.changed_verdicts.sort(is_minor, maintain_order=True)
     for heading, frame, describe in (
         ("Changed verdicts", verdicts_first, _verdict),
         ("New findings", gravest_first(changes.new_findings), _new_finding),

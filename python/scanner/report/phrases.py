@@ -19,7 +19,7 @@ SHIFTS = {
     "may-differ": ("may give other token ids", "may give other token ids"),
     "changes": ("changes in another way", "change in other ways"),
     "recovers": ("starts working", "start working"),
-    "unknown": ("cannot be compared, as a verdict is unknown", "cannot be compared, as a verdict is unknown"),
+    "unknown": ("has an unknown verdict", "have an unknown verdict"),
 }
 
 

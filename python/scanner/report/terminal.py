@@ -124,8 +124,10 @@ class Terminal:
             lead, indent = ["  "], 2
         room = self.width - indent
         lines = list(_wrap(text, room))
-        if most is not None and len(lines) > most:
-            lines[most - 1 :] = [clip(" ".join(lines[most - 1 :]), room)]
+        if most is not None:
+            most *= _WIDEST // self.width  # A narrow terminal needs more lines to say anything.
+            if len(lines) > most:
+                lines[most - 1 :] = [clip(" ".join(lines[most - 1 :]), room)]
         for line in lines:
             self.line(*lead, (line, style))
             lead = [" " * indent]
@@ -138,13 +140,13 @@ class Terminal:
         for line in rest:
             self.line("  ", (line, "strong"))
 
-    def table(self, rows: Sequence[Sequence[Span]], *, indent: int = 0) -> bool:
+    def table(self, rows: Sequence[Sequence[Span]]) -> bool:
         """A label column, then numbers aligned right. Writes nothing, and says so, if it would not fit."""
         widths = [max(_width([cell]) for cell in column) for column in zip(*rows, strict=True)]
-        if indent + sum(widths) + 2 * (len(widths) - 1) > self.width:
+        if sum(widths) + 2 * (len(widths) - 1) > self.width:
             return False
         for label, *values in rows:
-            spans: list[Span] = [" " * indent, label, " " * (widths[0] - _width([label]))]
+            spans: list[Span] = [label, " " * (widths[0] - _width([label]))]
             for value, width in zip(values, widths[1:], strict=True):
                 spans += [" " * (2 + width - _width([value])), value]
             self.line(*spans)

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 EXPLAINED = {"error": 6, "warning": 3, "info": 3}
 # How many tokenizers are named for each effect of an upgrade.
 NAMED = {"breaks": 6, "differs": 3}
+# More releases than this share one table.
+MOVES_EXPLAINED = 2
 REASONS_SHOWN = 3
 _HEADINGS = {"error": "Errors", "warning": "Warnings", "info": "Info"}
 _SHIFT_STYLES = {
@@ -37,8 +39,10 @@ def write_summary(view: View, terminal: Terminal, *, each_finding: bool) -> list
     _write_verdicts(fleet, terminal)
     # With a baseline the question is what is new, and an upgrade's effects are not.
     if not view.baseline:
-        for release in view.result.releases[1:]:
-            _write_shifts(fleet, release, terminal, margin)
+        targets = view.result.releases[1:]
+        if len(targets) <= MOVES_EXPLAINED or view.details or not _write_shift_table(fleet, terminal):
+            for release in targets:
+                _write_shifts(fleet, release, terminal, margin)
     if not each_finding:
         for severity in view.listed_severities:
             _write_causes(fleet, severity, terminal, margin)
@@ -51,18 +55,33 @@ def write_summary(view: View, terminal: Terminal, *, each_finding: bool) -> list
     return [] if each_finding else ["--details lists every finding and name; --format html gives a page to explore."]
 
 
-def _write_verdicts(fleet: Fleet, terminal: Terminal) -> None:
-    def number(value: int, style: str) -> Span:
-        return f"{value:,}", style if value else "faint"
+def _number(value: int, style: str) -> Span:
+    return f"{value:,}", style if value else "faint"
 
+
+def _write_verdicts(fleet: Fleet, terminal: Terminal) -> None:
     rows: list[list[Span]] = [[(title, "strong") for title in ("transformers", *VERDICTS)]]
     for tally in fleet.tallies:
-        rows.append([tally.release, *(number(tally.verdicts[v], VERDICT_STYLES[v]) for v in VERDICTS)])
+        rows.append([tally.release, *(_number(tally.verdicts[v], VERDICT_STYLES[v]) for v in VERDICTS)])
     if not terminal.table(rows):
         for tally in fleet.tallies:
             parts = [f"{number:,} {verdict}" for verdict, number in tally.verdicts.items() if number]
             terminal.paragraph([(f"{tally.release}: ", "strong")], ", ".join(parts))
     terminal.line()
+
+
+def _write_shift_table(fleet: Fleet, terminal: Terminal) -> bool:
+    """Says whether it fitted."""
+    reference, *targets = fleet.view.result.releases
+    counts = [{shift.kind: shift.tokenizers for shift in fleet.shifts(release)} for release in targets]
+    rows: list[list[Span]] = [[(title, "strong") for title in (f"Moving from {reference} to", *targets)]]
+    for kind, (_, label) in SHIFTS.items():
+        if kind in NAMED or any(kind in found for found in counts):
+            rows.append([f"  {label}", *(_number(found.get(kind, 0), _SHIFT_STYLES[kind]) for found in counts)])
+    fitted = terminal.table(rows)
+    if fitted:
+        terminal.line()
+    return fitted
 
 
 def _write_shifts(fleet: Fleet, release: str, terminal: Terminal, margin: int) -> None:
@@ -73,7 +92,7 @@ def _write_shifts(fleet: Fleet, release: str, terminal: Terminal, margin: int) -
         lead = [(f"{shift.tokenizers:{margin},}  ", _SHIFT_STYLES[shift.kind])]
         rules = ", ".join(f"{rule} ({number:,})" for rule, number in shift.rules)
         label = SHIFTS[shift.kind][shift.tokenizers != 1]
-        terminal.paragraph(lead, f"{label}: {rules}" if rules else label, most=2 if len(releases) == 2 else 1)
+        terminal.paragraph(lead, f"{label}: {rules}" if rules else label, most=None if fleet.view.details else 2)
         # Several moves share the room of one.
         most = NAMED.get(shift.kind, 0) // (len(releases) - 1)
         names = shift.names if fleet.view.details else shift.names.head(most)
