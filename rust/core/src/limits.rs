@@ -38,8 +38,8 @@ pub const BYTES_IN_FLIGHT: u64 = 80 * MIB;
 pub const CACHED_BYTES: u64 = 192 * MIB;
 /// Size that a normalizer, pre-tokenizer or decoder may give a drift probe. Real ones reach 400 bytes.
 pub const PROBE_BYTES: usize = 1024;
-/// Steps in one normalizer, pre-tokenizer or decoder. Real ones reach 10.
-pub const PROBE_STEPS: usize = 32;
+/// Steps in one normalizer, pre-tokenizer or decoder. Real ones reach 83.
+pub const PROBE_STEPS: usize = 256;
 /// Backtracking steps in one search of a drift probe.
 pub const PROBE_REGEX_STEPS: usize = 20_000;
 /// Time to probe one pair of tokenizers, a last resort. Real ones take milliseconds.
@@ -47,7 +47,7 @@ pub const PROBE_TIME: std::time::Duration = std::time::Duration::from_secs(20);
 /// Comparisons that a scan remembers, of about a kilobyte each.
 pub const CACHED_DRIFTS: usize = 4096;
 /// Compiled steps that a scan remembers, of up to a megabyte each.
-pub const CACHED_STEPS: usize = 128;
+pub const CACHED_STEPS: usize = 256;
 
 /// A limit that an input went past. Displays as a phrase that follows "FILE is".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 
 use super::draft::Compared;
 use crate::drift::{ModelOptions, Stage, same_step};
-use crate::files::TokenizerJson;
+use crate::files::{Folder, Kind, TokenizerJson};
 use crate::files::names::{TOKENIZER_CONFIG, TOKENIZER_JSON};
 use crate::fix::{Edit, Fix};
 use crate::json;
-use crate::loader::{ChosenBy, Effective, Origin, Pipeline, Side};
+use crate::loader::{self, Effective, Origin, Pipeline, Side};
 use crate::rules::Context;
 
 const GENERIC_CLASS: &str = "PreTrainedTokenizerFast";
@@ -94,8 +94,15 @@ fn ignores_file(compared: &Compared, stage: Stage, file: &TokenizerJson) -> bool
     }
 }
 
+/// Asks the loader which class it would pick if the config named the generic one.
 fn overrules_generic(compared: &Compared) -> bool {
-    compared.other.outcome.chosen_by == ChosenBy::Override && !is_generic(compared.other.class())
+    let auto_map = compared.setting("auto_map").map(|map| format!(r#", "auto_map": {map}"#)).unwrap_or_default();
+    let config = format!(r#"{{"tokenizer_class": "{GENERIC_CLASS}"{auto_map}}}"#).into_bytes();
+    let Ok(summary) = Kind::TokenizerConfig.summarize(&config, blake3::hash(&config)) else { return false };
+    let mut folder = Folder::new(compared.folder.name.clone(), Vec::new());
+    folder.insert(TOKENIZER_CONFIG, summary);
+    folder.model_config = compared.folder.model_config.clone();
+    loader::load(&folder, compared.other.outcome.release).class.is_some_and(|class| !is_generic(class))
 }
 
 fn set(key: &str, value: impl Into<json::Value>) -> Edit {
