@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::draft::Compared;
 use crate::drift::{ModelOptions, Stage, same_step};
-use crate::files::{Folder, Kind, TokenizerJson};
 use crate::files::names::{TOKENIZER_CONFIG, TOKENIZER_JSON};
+use crate::files::{Folder, Kind, TokenizerJson};
 use crate::fix::{Edit, Fix};
 use crate::json;
 use crate::loader::{self, Effective, Origin, Pipeline, Side};
