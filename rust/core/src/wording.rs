@@ -1,6 +1,7 @@
 //! Phrases that messages share.
 
 const QUOTED_CHARS: usize = 60;
+const LISTED_ITEMS: usize = 5;
 
 /// Text from a file, in backticks, cut short if it is long, with what is invisible spelled out.
 pub fn quoted(text: &str) -> String {
@@ -26,10 +27,24 @@ pub fn and_more_tokens(count: usize) -> String {
 
 /// The first few distinct texts, each [`quoted`], as in "`a`, `b` and `c`". Nothing if there are none.
 pub fn quoted_list(texts: impl IntoIterator<Item = impl AsRef<str>>) -> Option<String> {
-    const SHOWN: usize = 5;
     let distinct: indexmap::IndexSet<_> = texts.into_iter().map(|text| quoted(text.as_ref())).collect();
-    let more = (distinct.len() > SHOWN).then(|| format!("{} more", distinct.len() - SHOWN));
-    let mut phrases: Vec<_> = distinct.into_iter().take(SHOWN).chain(more).collect();
-    let last = phrases.pop()?;
-    Some(if phrases.is_empty() { last } else { format!("{} and {last}", phrases.join(", ")) })
+    (!distinct.is_empty()).then(|| list(&Vec::from_iter(distinct)))
+}
+
+/// Such as "a, b and c", or "a, b, c, d, e and 7 more".
+pub fn list<S: AsRef<str>>(items: &[S]) -> String {
+    let mut shown: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+    let more = format!("{} more", items.len().saturating_sub(LISTED_ITEMS));
+    if items.len() > LISTED_ITEMS {
+        shown.splice(LISTED_ITEMS.., [more.as_str()]);
+    }
+    join(&shown)
+}
+
+/// Such as "a, b and c", however long.
+pub fn join(items: &[&str]) -> String {
+    match items {
+        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+        _ => items.concat(),
+    }
 }

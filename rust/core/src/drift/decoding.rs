@@ -3,8 +3,9 @@
 use super::canonical::Form;
 use super::encoder::{Halt, Steps};
 use super::search::Search;
-use super::{DecodingCause, DecodingChange, Phrase, TextKind, added, describe, probes, quoted};
+use super::{DecodingCause, DecodingChange, Phrase, TextKind, added, describe, probes};
 use crate::loader::Effective;
+use crate::wording::quoted;
 
 /// The pairs that `clean_up_tokenization_spaces` replaces, in order.
 const CLEAN_UPS: [(&str, &str); 10] = [
@@ -68,10 +69,10 @@ pub(super) fn change(search: &Search) -> Result<Option<DecodingChange>, Halt> {
 }
 
 pub(super) fn clean_up_change(reference: &Effective, other: &Effective) -> Option<DecodingChange> {
-    let verb = if other.cleans_up_spaces { "now remove" } else { "no longer remove" };
+    let verb = if other.cleans_up_spaces { "remove" } else { "keep" };
     (reference.cleans_up_spaces != other.cleans_up_spaces).then(|| DecodingChange {
         cause: DecodingCause::CleanUp,
-        phrase: Phrase::new(verb, "the space before punctuation"),
+        phrase: Phrase::new(verb, "the space before punctuation when decoding"),
         kind: TextKind::Plain,
         texts: [reference, other].map(|tokenizer| clean_up(CLEAN_UP_PROBES[0].to_owned(), tokenizer)),
     })

@@ -9,9 +9,7 @@ use super::canonical::{Form, kind};
 use super::framing::Part;
 use super::{Stage, Witness};
 use crate::loader::MergeList;
-
-const QUOTED_CHARS: usize = 60;
-const LISTED_ITEMS: usize = 4;
+use crate::wording::{join, list, quoted};
 
 /// The predicate of a sentence whose subject is one release or several.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -29,36 +27,6 @@ impl Phrase {
     pub fn said_of(&self, subjects: &[&str]) -> String {
         let ending = if subjects.len() == 1 { "s" } else { "" };
         format!("{} {}{ending} {}", join(subjects), self.verb, self.object)
-    }
-}
-
-/// Text from a file or a probe, in backticks, cut short, with what is invisible spelled out.
-pub fn quoted(text: &str) -> String {
-    let mut quoted = String::from("`");
-    for letter in text.chars().take(QUOTED_CHARS) {
-        if letter.is_control() || letter.is_whitespace() && letter != ' ' {
-            quoted.extend(letter.escape_default());
-        } else {
-            quoted.push(letter);
-        }
-    }
-    quoted + if text.chars().nth(QUOTED_CHARS).is_some() { "…`" } else { "`" }
-}
-
-/// Such as "a, b and c", or "a, b, c and 7 more".
-pub fn list<S: AsRef<str>>(items: &[S]) -> String {
-    let mut shown: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
-    let more = format!("{} more", items.len().saturating_sub(LISTED_ITEMS - 1));
-    if items.len() > LISTED_ITEMS {
-        shown.splice(LISTED_ITEMS - 1.., [more.as_str()]);
-    }
-    join(&shown)
-}
-
-fn join(items: &[&str]) -> String {
-    match items {
-        [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
-        _ => items.concat(),
     }
 }
 
@@ -128,7 +96,10 @@ fn step_names(steps: &[Labelled]) -> String {
     let group = |steps: &[Labelled]| {
         let mut kinds: Vec<&str> = steps.iter().map(|(step, _)| kind(step)).collect();
         kinds.dedup();
-        format!("the {} {}{}", list(&kinds), steps[0].1, if steps.len() > 1 { "s" } else { "" })
+        match (&kinds[..], steps.len()) {
+            ([kind @ ("BertNormalizer" | "BertPreTokenizer" | "BPEDecoder")], 1) => format!("the {kind}"),
+            (_, count) => format!("the {} {}{}", list(&kinds), steps[0].1, if count > 1 { "s" } else { "" }),
+        }
     };
     list(&steps.chunk_by(|a, b| a.1 == b.1).map(group).collect::<Vec<_>>())
 }

@@ -18,7 +18,7 @@ mod tests;
 use std::sync::Arc;
 
 pub use canonical::{ModelOptions, same_step};
-pub use describe::{Phrase, list, quoted};
+pub use describe::Phrase;
 pub use framing::framing_tokens;
 
 use crate::limits;
@@ -32,7 +32,7 @@ use encoder::Compiler;
 pub struct Drift {
     /// For single texts.
     pub tokens: Tokens,
-    /// With `differs`, the stages that a text shows to differ. With `may-differ`, those that could not be settled.
+    /// The stages that a text shows to differ or, failing any, those that could not be settled.
     pub changes: Vec<Change>,
     /// Set only where single texts get the same tokens around them.
     pub pairs: Option<PairChange>,
@@ -86,7 +86,7 @@ pub struct Token {
 }
 
 /// The most common first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum TextKind {
     /// Single-spaced words, digits and punctuation on one line.
     Plain,
@@ -164,6 +164,17 @@ impl Comparer {
     }
 
     fn compare(&self, reference: &Effective, other: &Effective) -> Arc<Drift> {
+        let mut drift = self.compare_backends(reference, other);
+        // Chat templates and training code end each text with whatever this token is.
+        let end_tokens =
+            [reference, other].map(|tokenizer| tokenizer.named("eos_token").map_or("", |token| &token.content));
+        if end_tokens[0] != end_tokens[1] {
+            Arc::make_mut(&mut drift).tokens = Tokens::Differs;
+        }
+        drift
+    }
+
+    fn compare_backends(&self, reference: &Effective, other: &Effective) -> Arc<Drift> {
         let (Some(before), Some(after)) = (Form::new(reference), Form::new(other)) else {
             return Arc::new(compare_code(reference, other));
         };

@@ -41,7 +41,7 @@ const FIXED: &[(TextKind, &str, &[&str])] = &[
     (
         Unusual,
         "text with repeated spaces",
-        &["the  cat", "the     cat", "a  1 b    22", "a                  b", "a .  . ,   ("],
+        &["the  cat", "the     cat", "a  1", "a    22", "a                  b", "a  .", ".  . ,   ("],
     ),
     (
         Unusual,
@@ -74,7 +74,7 @@ const FIXED: &[(TextKind, &str, &[&str])] = &[
 ];
 
 /// How many changed tokens of one kind are tried, and how many kinds.
-pub(super) const TOKENS_PER_KIND: usize = 3;
+const TOKENS_PER_KIND: usize = 3;
 const KINDS_OF_TOKEN: usize = 6;
 /// A longer token would leave a probe no room to grow.
 const TOKEN_BYTES: usize = 100;
@@ -123,7 +123,7 @@ pub(super) fn sample<'a>(
     for change in changes {
         let before = change.before.map(|added| Matching::of(added, reference));
         let after = change.after.map(|added| Matching::of(added, other));
-        let count = counts.entry((before, after, change.keeps_id(), is_word(change))).or_insert(0);
+        let count = counts.entry((before, after, change.keeps_id(), kind_of(change.content))).or_insert(0);
         *count += 1;
         if *count > TOKENS_PER_KIND {
             // One flag acts alike on every token. A lost token does not stand for another.
@@ -137,31 +137,38 @@ pub(super) fn sample<'a>(
     (sample, complete)
 }
 
-pub(super) fn around_changed(change: &AddedChange) -> [Probe; 5] {
-    let kind = if is_word(change) {
+/// One added token that is not special for each way of matching, among words and among markers.
+pub(super) fn other_added_tokens(tokenizer: &Effective) -> Vec<&str> {
+    let mut seen = HashSet::default();
+    let tokens = tokenizer.added.iter().filter(|added| {
+        let content = &added.token.content;
+        !added.token.special
+            && content.len() <= TOKEN_BYTES
+            && seen.insert((Matching::of(added, tokenizer), kind_of(content)))
+    });
+    tokens.map(|added| &*added.token.content).take(KINDS_OF_TOKEN).collect()
+}
+
+pub(super) fn around_added(token: &str, affected: &'static str) -> [Probe; 5] {
+    let kind = kind_of(token);
+    [
+        Probe::new(kind, affected, token.to_owned()),
+        Probe::new(kind, affected, format!("the {token} cat")),
+        Probe::new(kind, affected, format!("the{token}cat")),
+        Probe::new(kind, affected, format!("the{token}")),
+        Probe::new(if kind == Plain { Unusual } else { kind }, affected, format!("{token}\n")),
+    ]
+}
+
+/// A word or a punctuation mark occurs in plain text. Any other added token is taken for a marker.
+fn kind_of(token: &str) -> TextKind {
+    if token.chars().all(char::is_alphanumeric) || matches!(token.as_bytes(), [mark] if mark.is_ascii_punctuation()) {
         Plain
-    } else if change.content.trim().is_empty() {
+    } else if token.trim().is_empty() {
         Unusual
     } else {
         BesideSpecial
-    };
-    let token = change.content;
-    let texts = [
-        token.to_owned(),
-        format!("the {token} cat"),
-        format!("the{token}cat"),
-        format!("the{token}"),
-        format!("{token}\n"),
-    ];
-    texts.map(|text| {
-        let kind = if kind == Plain && text.ends_with('\n') { Unusual } else { kind };
-        Probe::new(kind, "text with that token", text)
-    })
-}
-
-/// Whether the token is a word that occurs in plain text, and not a marker.
-fn is_word(change: &AddedChange) -> bool {
-    change.content.chars().all(char::is_alphanumeric)
+    }
 }
 
 /// Texts that hold one token of the vocabulary, from its decoded form.

@@ -21,7 +21,7 @@ pub(super) struct Search<'a> {
     pub compiler: &'a Compiler,
     /// The stages before the post-processor that differ.
     stages: Vec<Stage>,
-    /// The reference with the other's steps, and with the other's added tokens.
+    /// Each side's steps with the other side's added tokens.
     hybrids: [OnceCell<Result<Splitter, Halt>>; 2],
     started: Instant,
 }
@@ -129,7 +129,9 @@ impl<'a> Search<'a> {
         let (changed, _) = probes::sample(&added::changes(before, after), before, after);
         let mut probes: Vec<Probe> = probes::fixed().collect();
         probes.extend(probes::special_tokens(before).into_iter().flat_map(probes::beside_special));
-        probes.extend(changed.iter().flat_map(probes::around_changed));
+        probes.extend(changed.iter().flat_map(|change| probes::around_added(change.content, "text with that token")));
+        let others = probes::other_added_tokens(before).into_iter();
+        probes.extend(others.flat_map(|token| probes::around_added(token, "text with an added token")));
         probes.extend(self.vocabulary_probes()?);
         probes.sort_by_key(|probe| probe.kind);
         Ok(probes)
@@ -165,24 +167,48 @@ impl<'a> Search<'a> {
     }
 
     fn try_probe(&self, probe: &Probe, found: &mut Vec<(Stage, Witness)>) -> Result<(), Halt> {
-        let [ours, theirs] = self.split(&probe.text)?;
-        let model_differs = self.stages.contains(&Stage::Model);
-        if ours == theirs && !model_differs {
-            return Ok(());
-        }
-        let ids = [self.models[0].encode(&ours), self.models[usize::from(model_differs)].encode(&theirs)];
-        if ids[0] == ids[1] {
-            return Ok(());
-        }
-        let witness = self.witness(probe, &ids);
-        for stage in self.culprits(&probe.text, &ours, ids[0].as_deref())? {
-            match found.iter_mut().find(|(known, _)| *known == stage) {
-                Some((_, known)) if witness.kind < known.kind => *known = witness.clone(),
-                Some(_) => {}
-                None => found.push((stage, witness.clone())),
+        let Some((witness, culprits)) = self.examine(probe)? else { return Ok(()) };
+        for stage in culprits {
+            let known = found.iter().position(|(known, _)| *known == stage);
+            if known.is_none_or(|index| witness.kind < found[index].1.kind) {
+                found.retain(|(known, _)| *known != stage);
+                found.push((stage, self.shorten(probe, &witness, stage)?));
             }
         }
         Ok(())
+    }
+
+    /// The witness and the stages to blame, if the ids differ.
+    fn examine(&self, probe: &Probe) -> Result<Option<(Witness, Vec<Stage>)>, Halt> {
+        let pieces = self.split(&probe.text)?;
+        if pieces[0] == pieces[1] && !self.stages.contains(&Stage::Model) {
+            return Ok(None);
+        }
+        let ids = [0, 1].map(|side| self.model(side).encode(&pieces[side]));
+        if ids[0] == ids[1] {
+            return Ok(None);
+        }
+        Ok(Some((self.witness(probe, &ids), self.culprits(&probe.text, &pieces, &ids)?)))
+    }
+
+    /// One model serves both sides where it is the same, so that its merges are indexed once.
+    fn model(&self, side: usize) -> &Model<'a> {
+        &self.models[if self.stages.contains(&Stage::Model) { side } else { 0 }]
+    }
+
+    /// One or two words of a long sentence, if they show the same.
+    fn shorten(&self, probe: &Probe, witness: &Witness, stage: Stage) -> Result<Witness, Halt> {
+        let words: Vec<&str> = probe.text.split(' ').collect();
+        let is_long = probe.kind == TextKind::Plain && words.len() > 3;
+        for words in words.windows(1).chain(words.windows(2)).filter(|_| is_long) {
+            let shorter = self.examine(&Probe { text: words.join(" ").into(), ..probe.clone() })?;
+            if let Some((shorter, _)) =
+                shorter.filter(|(shorter, culprits)| shorter.kind <= witness.kind && culprits.contains(&stage))
+            {
+                return Ok(shorter);
+            }
+        }
+        Ok(witness.clone())
     }
 
     fn witness(&self, probe: &Probe, ids: &[Option<Vec<u32>>; 2]) -> Witness {
@@ -202,27 +228,30 @@ impl<'a> Search<'a> {
         Witness { text: probe.text.clone().into_owned(), kind, affected, tokens }
     }
 
-    /// The stages that change the reference's ids when each alone is taken from the other.
-    fn culprits(&self, text: &str, pieces: &[Piece], ids: Option<&[u32]>) -> Result<Vec<Stage>, Halt> {
-        let mut culprits = Vec::new();
-        for &stage in self.stages.iter().filter(|_| self.stages.len() > 1) {
-            let hybrid = match stage {
-                Stage::Model => self.models[1].encode(pieces),
-                _ => self.models[0].encode(&self.hybrid(stage)?.split(text)?),
-            };
-            if hybrid.as_deref() != ids {
-                culprits.push(stage);
+    /// The stages that change the ids when each alone is swapped: best on both sides, and else on either.
+    fn culprits(&self, text: &str, pieces: &[Vec<Piece>; 2], ids: &[Option<Vec<u32>>; 2]) -> Result<Vec<Stage>, Halt> {
+        if self.stages.len() == 1 {
+            return Ok(self.stages.clone());
+        }
+        let mut changed_sides = Vec::new();
+        for &stage in &self.stages {
+            let mut count = 0;
+            for side in 0..2 {
+                let swapped = match stage {
+                    Stage::Model => self.model(1 - side).encode(&pieces[side]),
+                    Stage::AddedTokens => self.model(side).encode(&self.hybrid(side)?.split(text)?),
+                    _ => self.model(side).encode(&self.hybrid(1 - side)?.split(text)?),
+                };
+                count += u8::from(swapped != ids[side]);
             }
+            changed_sides.push((stage, count));
         }
-        if culprits.is_empty() {
-            culprits.push(self.stages[0]);
-        }
-        Ok(culprits)
+        let most = changed_sides.iter().map(|(_, count)| *count).max();
+        Ok(changed_sides.into_iter().filter(|(_, count)| Some(*count) == most).map(|(stage, _)| stage).collect())
     }
 
-    fn hybrid(&self, stage: Stage) -> Result<&Splitter, Halt> {
-        let added_side = usize::from(stage == Stage::AddedTokens);
-        let make = || Splitter::new(self.forms[1 - added_side], self.forms[added_side].tokenizer, self.compiler);
-        self.hybrids[added_side].get_or_init(make).as_ref().map_err(Halt::clone)
+    fn hybrid(&self, side: usize) -> Result<&Splitter, Halt> {
+        let make = || Splitter::new(self.forms[side], self.forms[1 - side].tokenizer, self.compiler);
+        self.hybrids[side].get_or_init(make).as_ref().map_err(Halt::clone)
     }
 }

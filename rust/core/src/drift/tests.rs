@@ -62,8 +62,8 @@ fn bpe(alphabet: impl Iterator<Item = String>, space: &str) -> Value {
             ends.map(|(end, letter)| (word[..end].to_owned(), letter.to_string())).collect::<Vec<_>>()
         })
         .collect();
-    let merged = merges.iter().map(|(left, right)| format!("{left}{right}"));
-    let vocab = numbered(["<unk>".to_owned()].into_iter().chain(alphabet).chain(merged).chain(["fox".to_owned()]));
+    let results = merges.iter().map(|(left, right)| format!("{left}{right}"));
+    let vocab = numbered(["<unk>".to_owned()].into_iter().chain(alphabet).chain(results).chain(["fox".to_owned()]));
     file(&json!({"type": "BPE", "vocab": vocab, "merges": merges}))
 }
 

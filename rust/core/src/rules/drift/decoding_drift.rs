@@ -1,10 +1,11 @@
 use super::draft::{Compared, Draft, report_each};
 use super::pin;
-use crate::drift::{DecodingCause, Stage, TextKind, quoted};
+use crate::drift::{DecodingCause, Stage, TextKind};
 use crate::files::names::TOKENIZER_CONFIG;
 use crate::fix::{Edit, Fix};
 use crate::json::Value;
 use crate::rules::{Context, Report, Severity};
+use crate::wording::quoted;
 
 rule! {
     /// The same ids decode to other text than on the reference release.

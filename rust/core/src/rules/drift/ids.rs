@@ -2,12 +2,13 @@
 
 use std::cell::LazyCell;
 
+use super::cause;
 use super::draft::{Compared, Draft, report_each};
 use super::pin::{self, Pin};
-use crate::drift::{Change, Stage, TextKind, Token, Witness, quoted, same_step};
-use crate::files::{Folder, TokenizerJson};
-use crate::loader::{Pipeline, Source};
+use crate::drift::{Change, Stage, TextKind, Token, Witness};
+use crate::files::Folder;
 use crate::rules::{Context, Report, Severity};
+use crate::wording::quoted;
 
 const SHOWN_TOKENS: usize = 6;
 
@@ -45,7 +46,7 @@ fn has_chat_template(folder: &Folder) -> bool {
 }
 
 fn draft(compared: &Compared, change: &Change, reach: Reach, pin: &Pin) -> Draft {
-    let (key, cause) = cause(compared, change.stage);
+    let (key, cause) = cause::of(compared, change.stage, change.witness.as_ref().map_or("", |witness| &witness.text));
     let effect = match &change.witness {
         Some(_) if change.stage == Stage::PostProcessor => "The ids of every text change".to_owned(),
         Some(witness) => format!("The ids of {} change: {}", witness.affected, example(compared, witness)),
@@ -61,7 +62,7 @@ fn draft(compared: &Compared, change: &Change, reach: Reach, pin: &Pin) -> Draft
         subject: subject(change.stage).to_owned(),
         key: key.to_owned(),
         phrase: change.phrase.clone(),
-        tail: format!("{}. {effect}", cause.map(|cause| format!(": {cause}")).unwrap_or_default()),
+        tail: format!("{cause}. {effect}"),
         help,
         severity: if reach == Reach::OrdinaryText { Severity::Error } else { Severity::Warning },
         fix: pin.fix.clone(),
@@ -103,108 +104,4 @@ fn spell(tokens: &[Token], with_ids: bool) -> String {
         |token: &Token| quoted(&token.text) + &if with_ids { format!(" (id {})", token.id) } else { String::new() };
     let shown = tokens.iter().take(SHOWN_TOKENS).map(spell).chain(tokens.get(SHOWN_TOKENS).map(|_| "…".to_owned()));
     if tokens.is_empty() { "no token".to_owned() } else { shown.collect::<Vec<_>>().join(" ") }
-}
-
-/// The key of tokenizer_config.json that is most to blame, and why the releases disagree.
-pub(super) fn cause(compared: &Compared, stage: Stage) -> (&'static str, Option<String>) {
-    let Compared { reference, other, .. } = *compared;
-    let (Some(before), Some(after)) = (reference.tokenizer.pipeline(), other.tokenizer.pipeline()) else {
-        return ("tokenizer_class", None);
-    };
-    let version = reference.version();
-    let converts_setting = || ["from_slow", "add_prefix_space"].into_iter().find(|key| is_set(compared, key));
-    let (key, cause) = match (&before.source, &after.source, compared.folder.tokenizer_json.read()) {
-        (Source::VocabularyFile(name), Source::TokenizerJson, _) => {
-            (converts_setting(), format!("it reads tokenizer.json, while {version} converts {name}"))
-        }
-        (Source::TokenizerJson, Source::VocabularyFile(name), _) => {
-            (converts_setting(), format!("it converts {name}, while {version} reads tokenizer.json"))
-        }
-        (Source::VocabularyFile(name), ..) => {
-            (None, format!("there is no tokenizer.json, and each release converts {name} in its own way"))
-        }
-        (.., Some(file)) if stage == Stage::PostProcessor => post_processor_cause(compared, after, file),
-        (.., Some(file)) if stage == Stage::Splitting => splitting_cause(compared, before, after, file),
-        _ if stage == Stage::AddedTokens && compared.setting("added_tokens_decoder").is_some() && after.rebuilt => (
-            Some("added_tokens_decoder"),
-            format!(
-                "{} takes its added tokens from `added_tokens_decoder`, and not from tokenizer.json",
-                other.class()
-            ),
-        ),
-        _ if stage == Stage::Model && after.rebuilt => {
-            (None, format!("{} builds its own model from the vocabulary in tokenizer.json", other.class()))
-        }
-        _ => return ("tokenizer_class", other_class(compared)),
-    };
-    (key.unwrap_or("tokenizer_class"), Some(cause))
-}
-
-fn is_set(compared: &Compared, key: &str) -> bool {
-    compared.setting(key).is_some_and(|value| !value.is_null() && (key != "from_slow" || value.is_truthy()))
-}
-
-/// Says so if the two classes are more than two names for one.
-pub(super) fn other_class(compared: &Compared) -> Option<String> {
-    let [before, after] = [compared.reference, compared.other].map(super::draft::Loaded::class);
-    let family = |class: &'static str| if pin::is_generic(class) { "" } else { class.trim_end_matches("Fast") };
-    (family(before) != family(after)).then(|| format!("it loads {after} in place of {before}"))
-}
-
-fn splitting_cause(
-    compared: &Compared,
-    before: &Pipeline,
-    after: &Pipeline,
-    file: &TokenizerJson,
-) -> (Option<&'static str>, String) {
-    let (version, class) = (compared.reference.version(), compared.other.class());
-    let is_bert = |pipeline: &Pipeline| pipeline.normalizer["type"] == "BertNormalizer";
-    if is_bert(before) && is_bert(after) && before.normalizer["lowercase"] != after.normalizer["lowercase"] {
-        let cause = match compared.setting("do_lower_case") {
-            Some(_) => "`do_lower_case` contradicts the normalizer in tokenizer.json",
-            None => "`do_lower_case` is not set, and the releases fall back on different defaults",
-        };
-        return (Some("do_lower_case"), cause.to_owned());
-    }
-    if !pin::splits_like(after, file) {
-        return (None, format!("{class} builds its own steps in place of those in tokenizer.json"));
-    }
-    if before.pre_tokenizer["add_prefix_space"] != after.pre_tokenizer["add_prefix_space"] && !before.rebuilt {
-        let cause = format!("it follows tokenizer.json, while {version} takes the setting from tokenizer_config.json");
-        return (Some("add_prefix_space"), cause);
-    }
-    (None, format!("it follows tokenizer.json, while {} builds its own steps on {version}", compared.reference.class()))
-}
-
-fn post_processor_cause(compared: &Compared, after: &Pipeline, file: &TokenizerJson) -> (Option<&'static str>, String) {
-    let (reference, other) = (compared.reference, compared.other);
-    if !same_step("post_processor", &after.post_processor, &file.post_processor) {
-        return (
-            None,
-            format!("{} builds its own post-processor in place of the one in tokenizer.json", other.class()),
-        );
-    }
-    let in_file = crate::drift::framing_tokens(other.tokenizer);
-    let on_reference = crate::drift::framing_tokens(reference.tokenizer);
-    let adds = match &in_file[..] {
-        [] => "nothing".to_owned(),
-        tokens => crate::drift::list(&tokens.iter().map(|token| quoted(token)).collect::<Vec<_>>()),
-    };
-    for (key, role) in [("add_bos_token", "bos_token"), ("add_eos_token", "eos_token")] {
-        let Some(token) = reference.tokenizer.named(role).map(|token| &*token.content) else { continue };
-        let wanted = on_reference.contains(&token);
-        if wanted == in_file.contains(&token) {
-            continue;
-        }
-        let setting = match compared.setting(key) {
-            Some(value) if value.is_truthy() == wanted => format!("`{key}` is {wanted}"),
-            None if reference.tokenizer.pipeline().is_some_and(|pipeline| !pipeline.rebuilt) => {
-                format!("`{key}` defaults to {wanted} on {}", reference.version())
-            }
-            _ => continue,
-        };
-        return (Some(key), format!("{setting}, but the post-processor in tokenizer.json adds {adds}"));
-    }
-    let (class, version) = (reference.class(), reference.version());
-    (None, format!("it follows the post-processor in tokenizer.json, while {class} builds its own on {version}"))
 }

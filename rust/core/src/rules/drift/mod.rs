@@ -1,5 +1,6 @@
 //! Behaviour that changes from one release to another.
 
+mod cause;
 mod decoding_drift;
 mod draft;
 mod ids;

@@ -1,10 +1,11 @@
 use super::draft::{Compared, Draft, report_each};
 use super::pin;
-use crate::drift::{Phrase, list, quoted};
+use crate::drift::Phrase;
 use crate::files::names::TOKENIZER_CONFIG;
 use crate::fix::{Edit, Fix};
 use crate::loader::Effective;
 use crate::rules::{Context, Report, Severity};
+use crate::wording::{list, quoted};
 
 rule! {
     /// A call returns other inputs than on the reference release.

@@ -1,5 +1,5 @@
+use super::cause;
 use super::draft::{Compared, Draft, report_each};
-use super::ids;
 use crate::drift::Phrase;
 use crate::files::names::TOKENIZER_CONFIG;
 use crate::fix::{Edit, Fix};
@@ -45,7 +45,7 @@ fn draft(compared: &Compared, key: &str, verb: &'static str, before: Side, after
         subject: key.to_owned(),
         key: key.to_owned(),
         phrase: Phrase::new(verb, format!("on the {after}, and {} on the {before}", compared.reference.version())),
-        tail: ids::other_class(compared).map(|cause| format!(": {cause}")).unwrap_or_default(),
+        tail: cause::other_class(compared),
         help: format!("Set `{key}` to \"{before}\""),
         severity: Severity::Warning,
         fix: Some(Fix::unsafe_([Edit::set(TOKENIZER_CONFIG, format!("/{key}"), before)])),

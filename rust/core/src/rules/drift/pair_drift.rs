@@ -1,8 +1,9 @@
 use super::draft::{Compared, Draft, report_each};
-use super::{ids, pin};
-use crate::drift::{Phrase, Stage, quoted};
+use super::{cause, pin};
+use crate::drift::{Phrase, Stage};
 use crate::loader::Effective;
 use crate::rules::{Context, Report, Severity};
+use crate::wording::quoted;
 
 rule! {
     /// A pair of texts is laid out differently than on the reference release.
@@ -38,7 +39,7 @@ fn draft(compared: &Compared) -> Option<Draft> {
     }
     let [before, after] = pairs.layouts.each_ref().map(|layout| quoted(layout));
     let what = if pairs.only_type_ids { "the token type ids of a pair" } else { "a pair of texts" };
-    let (key, cause) = ids::cause(compared, Stage::PostProcessor);
+    let (key, tail) = cause::of(compared, Stage::PostProcessor, "");
     let takes_pairs = reference.named("sep_token").is_some() || returns_type_ids(reference) && returns_type_ids(other);
     let pin = pin::pin(&[(*compared, Stage::PostProcessor)]);
     Some(Draft {
@@ -48,7 +49,7 @@ fn draft(compared: &Compared) -> Option<Draft> {
             "encode",
             format!("{what} as {after}, where {} gives {before}", compared.reference.version()),
         ),
-        tail: cause.map(|cause| format!(": {cause}")).unwrap_or_default(),
+        tail,
         help: pin.help,
         severity: if takes_pairs { Severity::Warning } else { Severity::Info },
         fix: pin.fix,

@@ -58,7 +58,7 @@ pub(super) fn pin(changes: &[(Compared, Stage)]) -> Pin {
         ));
     };
     let mut edits = step_edits(pipeline, file);
-    let mut remedy = format!("write the steps that {version} uses into tokenizer.json");
+    let mut remedy = "write its steps into tokenizer.json".to_owned();
     if let Some(casing) = casing_edit(changes, pipeline) {
         edits.push(casing);
         remedy = format!("set `do_lower_case` to {}", pipeline.normalizer["lowercase"]);
@@ -73,7 +73,7 @@ pub(super) fn pin(changes: &[(Compared, Stage)]) -> Pin {
             ));
         }
         let name_class = format!("set `tokenizer_class` to `{GENERIC_CLASS}`, which loads tokenizer.json as it is");
-        remedy = if edits.is_empty() { name_class } else { format!("{remedy}, and {name_class}") };
+        remedy = if edits.is_empty() { name_class } else { format!("{remedy} and {name_class}") };
         edits.extend(generic_class_edits(first, pipeline));
         edits.extend(added_token_edits(first, file));
     }
@@ -81,7 +81,7 @@ pub(super) fn pin(changes: &[(Compared, Stage)]) -> Pin {
     if edits.is_empty() {
         return without_fix(keep_release);
     }
-    Pin { fix: Some(Fix::unsafe_(edits)), help: format!("To keep the ids of {version}, {remedy}") }
+    Pin { fix: Some(Fix::unsafe_(edits)), help: format!("To keep the behaviour of {version}, {remedy}") }
 }
 
 /// Whether the release would pay no heed to this stage in tokenizer.json.

@@ -1,19 +1,20 @@
+use super::cause;
 use super::draft::{Compared, Draft, report_each};
-use super::ids;
-use crate::drift::{Phrase, changed_roles, list, quoted};
+use crate::drift::{Phrase, changed_roles};
 use crate::files::names::TOKENIZER_CONFIG;
 use crate::fix::{Edit, Fix};
 use crate::json;
 use crate::loader::{Named, Origin};
 use crate::rules::{Context, Report, Severity};
+use crate::wording::{list, quoted};
 
 rule! {
     /// A named token, such as `eos_token`, is lost or has another id than on the reference release.
     ///
     /// ## What it does
     /// Compares each named token's text and id. It is an error when the start, end or padding token gets another id, or
-    /// the end token is lost. Other changes are warnings, and a standard token that only the other release names is
-    /// information.
+    /// the end token is lost. Other changes are warnings, but a token other than the end token that only the
+    /// other release names is information.
     ///
     /// ## Why it is bad
     /// Training code and chat templates end each sample with `eos_token`, and batches are filled with `pad_token_id`.
@@ -92,10 +93,12 @@ fn change(compared: &Compared, changed: &[(&Named, &Named)]) -> Option<Draft> {
 
 fn gain(compared: &Compared, gained: &[&Named]) -> Option<Draft> {
     let phrase = Phrase::new("gain", list(&gained.iter().map(|token| spell(token)).collect::<Vec<_>>()));
+    let severity =
+        if gained.iter().any(|token| token.role == "eos_token") { Severity::Warning } else { Severity::Info };
     Some(Draft {
         help: "Set each to a token, or to null, in tokenizer_config.json".to_owned(),
         fix: Some(Fix::unsafe_(gained.iter().map(|token| set(&token.role, json::Value::Null)))),
-        ..draft(compared, "gained", gained.first()?, phrase, Severity::Info)
+        ..draft(compared, "gained", gained.first()?, phrase, severity)
     })
 }
 
@@ -104,8 +107,8 @@ fn draft(compared: &Compared, subject: &str, first: &Named, phrase: Phrase, seve
         subject: subject.to_owned(),
         key: first.role.to_string(),
         phrase,
-        tail: ids::other_class(compared).map(|cause| format!(": {cause}")).unwrap_or_default(),
-        help: "Do not rely on these attributes of the tokenizer on that release".to_owned(),
+        tail: cause::other_class(compared),
+        help: "Look the tokens up by their text, with `convert_tokens_to_ids`".to_owned(),
         severity,
         fix: None,
     }
