@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::loader::{Added, Effective};
+use crate::loader::{Added, Effective, Origin};
 
 /// One token, as the reference and the other have it. At least one has it.
 #[derive(Debug, Clone, Copy)]
@@ -37,10 +37,20 @@ impl Matching {
 }
 
 impl AddedChange<'_> {
+    /// Whether only the other's class supplies it. No file names such a token, so no text for this model holds it.
+    pub fn is_invented(&self) -> bool {
+        self.before.is_none() && self.after.is_some_and(is_class_default)
+    }
+
     /// Whether both have the token, at one id.
     pub fn keeps_id(&self) -> bool {
         self.before.map(|added| added.id) == self.after.map(|added| added.id)
     }
+}
+
+/// Whether the token is in no file.
+pub fn is_class_default(added: &Added) -> bool {
+    added.origin == Origin::Class && added.appended
 }
 
 /// The tokens that only one has, or that differ in id or in where they match. The reference's come first, by id.

@@ -197,6 +197,7 @@ impl<'a> Form<'a> {
         for added in &tokenizer.added {
             let token = &added.token;
             bytes.extend(added.id.to_le_bytes());
+            bytes.push(added::is_class_default(added).into());
             bytes
                 .extend([token.special, token.normalized, token.lstrip, token.rstrip, token.single_word].map(u8::from));
             write_text(&token.content, &mut bytes);

@@ -40,7 +40,8 @@ pub(super) fn stage(stage: Stage, before: &Form, after: &Form, witness: Option<&
             let changes = added::changes(before.tokenizer, after.tokenizer);
             let in_witness =
                 |change: &&AddedChange| witness.is_some_and(|witness| witness.text.contains(change.content));
-            let shown = changes.iter().filter(in_witness).max_by_key(|change| change.content.len()).or(changes.first());
+            let shown = changes.iter().filter(in_witness).max_by_key(|change| change.content.len());
+            let shown = shown.or_else(|| changes.iter().find(|change| change.is_invented())).or(changes.first());
             shown.map_or(Phrase::new("change", "the added tokens"), |shown| added_token(shown, changes.len() - 1))
         }
         Stage::Model => model(before, after),

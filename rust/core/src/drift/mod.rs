@@ -17,6 +17,7 @@ mod tests;
 
 use std::sync::Arc;
 
+pub use added::is_class_default;
 pub use canonical::{ModelOptions, same_step};
 pub use describe::Phrase;
 pub use framing::framing_tokens;

@@ -124,8 +124,10 @@ pub(super) fn sample<'a>(
         let before = change.before.map(|added| Matching::of(added, reference));
         let after = change.after.map(|added| Matching::of(added, other));
         let count = counts.entry((before, after, change.keeps_id(), kind_of(change.content))).or_insert(0);
-        *count += 1;
-        if *count > TOKENS_PER_KIND {
+        *count += usize::from(!change.is_invented());
+        if change.is_invented() {
+            complete = false;
+        } else if *count > TOKENS_PER_KIND {
             // One flag acts alike on every token. A lost token does not stand for another.
             complete &= change.keeps_id();
         } else if change.content.len() <= TOKEN_BYTES && sample.len() < TOKENS_PER_KIND * KINDS_OF_TOKEN {

@@ -2,7 +2,7 @@
 
 use super::draft::{Compared, Loaded};
 use super::pin;
-use crate::drift::{Stage, framing_tokens, same_step};
+use crate::drift::{Stage, framing_tokens, is_class_default, same_step};
 use crate::files::TokenizerJson;
 use crate::json::Value;
 use crate::loader::{Origin, Pipeline, Source};
@@ -88,12 +88,22 @@ fn builder(compared: &Compared, other_follows_file: bool) -> String {
     }
 }
 
+/// Whether the other release's class adds a token that neither the files nor the reference have.
+pub(super) fn invents_token(compared: &Compared) -> bool {
+    let mut defaults = compared.other.tokenizer.added.iter().filter(|added| is_class_default(added));
+    defaults.any(|added| compared.reference.tokenizer.id(&added.token.content).is_none())
+}
+
 fn added_tokens(compared: &Compared, after: &Pipeline, witness: &str) -> Option<Blame> {
     let Compared { reference, other, .. } = *compared;
+    let class_default = |one: Loaded| Some((None, format!("it is a default of {}, and in no file", one.class())));
+    if witness.is_empty() && invents_token(compared) {
+        return class_default(other);
+    }
     for (one, rest) in [(other, reference), (reference, other)] {
         let mut in_text = one.tokenizer.added.iter().filter(|added| witness.contains(&*added.token.content));
         match in_text.find(|added| rest.tokenizer.id(&added.token.content).is_none()).map(|added| added.origin) {
-            Some(Origin::Class) => return Some((None, format!("it is a default of {}, and in no file", one.class()))),
+            Some(Origin::Class) => return class_default(one),
             Some(Origin::TokenizerConfig | Origin::SpecialTokensMap) => {
                 return Some((
                     None,

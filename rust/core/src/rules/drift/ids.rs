@@ -51,6 +51,9 @@ fn draft(compared: &Compared, change: &Change, reach: Reach, pin: &Pin) -> Draft
         Some(_) if change.stage == Stage::PostProcessor => "The ids of every text change".to_owned(),
         Some(witness) => format!("The ids of {} change: {}", witness.affected, example(compared, witness)),
         None if change.stage == Stage::Code => "Whether the ids change was not checked".to_owned(),
+        None if change.stage == Stage::AddedTokens && cause::invents_token(compared) => {
+            "The ids change if your text spells it".to_owned()
+        }
         None => "No text was found whose ids change, but one may exist".to_owned(),
     };
     let help = match reach {

@@ -70,10 +70,13 @@ fn lose(compared: &Compared, lost: &[&Named]) -> Option<Draft> {
 fn change(compared: &Compared, changed: &[(&Named, &Named)]) -> Option<Draft> {
     let with_id =
         |token: &Named| quoted(&token.content) + &token.id.map(|id| format!(" (id {id})")).unwrap_or_default();
-    let spell = |(before, after): &(&Named, &Named)| {
-        format!("{} from {} to {}", quoted(&before.role), with_id(before), with_id(after))
+    let describe = |(before, after): &(&Named, &Named)| match (before.id, after.id) {
+        (Some(was), Some(now)) if before.content == after.content => {
+            format!("the id of {} from {was} to {now}", spell(before))
+        }
+        _ => format!("{} from {} to {}", quoted(&before.role), with_id(before), with_id(after)),
     };
-    let phrase = Phrase::new("change", list(&changed.iter().map(spell).collect::<Vec<_>>()));
+    let phrase = Phrase::new("change", list(&changed.iter().map(describe).collect::<Vec<_>>()));
     // An id that is not known on one side is no sign of a change.
     let is_known = |(before, after): &&(&Named, &Named)| {
         before.content != after.content || before.id.is_some() && after.id.is_some()
