@@ -96,6 +96,7 @@ class TestDrift(RuleExamples):
         Passing("unusual-text-drift", LEGACY.named(FAST)),
         Passing("unusual-text-drift", LLAMA, releases=RELEASES),
         Failing("possible-token-drift", RARE_SPLIT, shows={tokens("a@@@"): {OLD: ["a"], NEW: ["a", "@", "@", "@"]}}),
+        Failing("possible-token-drift", QWEN.named(FAST).cfg(unk_token=DROP), "a token that only a class supplies"),
         Passing("possible-token-drift", RARE_SPLIT.named(FAST)),
         Passing("possible-token-drift", GENERIC.edit(TJ, "model", dropout=0.5), "dropout has its own rule"),
         Failing("pair-drift", BERT, shows={"len(tokenizer('a', 'b')['input_ids'])": {OLD: 4, NEW: 5}}),
@@ -128,7 +129,14 @@ class TestDrift(RuleExamples):
             releases=["4.44.2", OLD],
             shows={"tokenizer.decode(tokenizer.encode('a !')[1:])": {"4.44.2": "a!", OLD: "a !"}},
         ),
-        Failing("decoding-drift", GPT2.declare(GPT2.id(END), token(END, special=False)), "a token no longer special"),
+        Failing(
+            "decoding-drift",
+            GPT2.declare(GPT2.id(END), token(END, special=False))
+            .edit(TJ, "added_tokens", 3, special=False)
+            .cfg(eos_token=END),
+            "an end token that is not marked special",
+            shows={f"tokenizer.decode([{GPT2.id(END)}], skip_special_tokens=True)": {OLD: END, NEW: ""}},
+        ),
         Passing("decoding-drift", LLAMA, releases=RELEASES),
         Failing("padding-side-drift", CLASS_DEFAULTS, shows={"tokenizer.padding_side": {OLD: "left", NEW: "right"}}),
         Passing("padding-side-drift", LLAMA.typed("mistral")),

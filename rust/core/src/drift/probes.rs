@@ -52,6 +52,7 @@ const FIXED: &[(TextKind, &str, &[&str])] = &[
             "the end.\n\nThe cat\n",
             "\nthe cat",
             "the \r\n cat\r\n",
+            "the  \n  cat",
             "def f(x):\n    return {\n\t\t1: x,\n    }\n\n\n",
         ],
     ),

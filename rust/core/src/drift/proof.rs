@@ -39,17 +39,19 @@ pub(super) fn only_spacing_differs([before, after]: [&Form; 2]) -> bool {
 }
 
 fn is_spacing(step: &Value) -> bool {
-    let is_blank = |text: &Value| text.as_str().is_some_and(|text| text.chars().all(|c| c == ' ' || c == SPACE_MARK));
+    let is_blank = |text: &str| text.chars().all(|letter| letter == ' ' || letter == SPACE_MARK);
+    let holds_blank = |key: &str| step[key].as_str().is_some_and(is_blank);
+    let matches_blank = || {
+        let pattern = step["pattern"]["Regex"].as_str().unwrap_or_default().to_owned();
+        let syntax = [r"\A", r"\z", r"\s", "{2,}", "+", "|"];
+        is_blank(&syntax.iter().fold(pattern, |pattern, syntax| pattern.replace(syntax, "")))
+    };
     match kind(step) {
         "Strip" | "WhitespaceSplit" => true,
-        "Metaspace" => is_blank(&step["replacement"]),
-        "Prepend" => is_blank(&step["prepend"]),
-        "Replace" => {
-            let pattern = step["pattern"]["Regex"].as_str().unwrap_or_default().to_owned();
-            let syntax = [r"\A", r"\z", r"\s", "{2,}", "+", "|"];
-            is_blank(&step["content"])
-                && is_blank(&syntax.iter().fold(pattern, |pattern, syntax| pattern.replace(syntax, "")).into())
-        }
+        "Metaspace" => holds_blank("replacement"),
+        "Prepend" => holds_blank("prepend"),
+        "Replace" => holds_blank("content") && matches_blank(),
+        "Split" => matches_blank(),
         _ => false,
     }
 }
