@@ -56,7 +56,7 @@ def _utf8_stdout() -> TextIO:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A terminal keeps its own encoding; a file or a pipe gets the same bytes on every platform.
         encoding = None if sys.stdout.isatty() else "utf-8"
-        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace", newline="")
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace", newline="", write_through=False)
     return sys.stdout
 
 

@@ -90,7 +90,8 @@ class Fleet:
 
     @cached_property
     def _reach(self) -> pl.DataFrame:
-        return self.view.result.tokenizers.select("name", "downloads")
+        """The tokenizers, most downloaded first. Grouping by `rank` is much cheaper than by name."""
+        return _by_reach(self.view.result.tokenizers.select("name", "downloads")).with_row_index("rank")
 
     @cached_property
     def tallies(self) -> list[Tally]:
@@ -114,11 +115,13 @@ class Fleet:
         """What moving from the reference release to `release` does. Kinds with no tokenizer are left out."""
         reference = self.view.result.releases[0]
         both = self._verdicts(release).join(self._verdicts(reference).select("name", was="verdict"), on="name")
+        both = both.join(self._reach, on="name")
         now, was = pl.col("verdict"), pl.col("was")
-        on_release = pl.col("transformers").list.contains(release)
-        on_reference = pl.col("transformers").list.contains(reference)
-        findings = self.view.result.findings.select("name", "rule", "severity", "transformers")
-        findings = findings.filter(on_release != on_reference)
+        affects = pl.col("transformers").list.contains
+        on_release, on_reference = pl.col("on_release"), pl.col("on_reference")
+        findings = self.view.result.findings.select(
+            "name", "rule", "severity", on_release=affects(release), on_reference=affects(reference)
+        ).filter(on_release != on_reference)
         stops_loading = _IS_ERROR | (pl.col("rule") == "remote-code-required")
         is_about_ids = pl.col("rule").is_in(_ID_DRIFT_RULES)
         is_other = on_release & (pl.col("severity") != "info") & ~is_about_ids
@@ -134,7 +137,7 @@ class Fleet:
         }
         shifts = []
         for kind, (affected, explains) in kinds.items():
-            names = both.filter(affected).select("name")
+            names = both.filter(affected).select("name", "rank")
             if not names.is_empty():
                 rules = (
                     findings.filter(explains)
@@ -143,50 +146,55 @@ class Fleet:
                     .agg(n=pl.col("name").n_unique())
                     .sort("n", "rule", descending=[True, False])
                 )
-                shifts.append(Shift(kind, _by_reach(names.join(self._reach, on="name"))["name"], rules.rows()))
+                shifts.append(Shift(kind, names.sort("rank")["name"], rules.rows()))
         return shifts
 
     @cached_property
     def causes(self) -> list[Cause]:
         """The gravest first, then those that affect the most tokenizers."""
-        key = ["rule", "severity"]
-        findings = self.view.findings.lazy().filter(pl.col("severity").is_in(self.view.listed_severities))
+        findings, releases = self.view.findings, self.view.result.releases
+        narrow = findings.select(
+            *(pl.col("transformers").list.contains(release).alias(release) for release in releases),
+            "name",
+            row=pl.int_range(pl.len()),
+            cause=pl.col("rule").hash() ^ pl.col("severity").hash(1),
+            message=pl.col("message").hash(),
+            is_error=_IS_ERROR,
+            safe=pl.col("fix").eq_missing("safe"),
+            fixable=pl.col("fix").is_not_null(),
+        ).filter(findings["severity"].is_in(self.view.listed_severities))
         affected = (
-            findings.group_by(*key, "name")
+            narrow.join(self._reach, on="name", maintain_order="left")
+            .group_by("cause", "rank")
             .agg(
-                pl.col("message", "help").first(),
-                safe=(pl.col("fix") == "safe").sum() == pl.len(),
-                fixable=pl.col("fix").count() == pl.len(),
+                pl.col("row", "message", "is_error", "downloads").first(),
+                pl.col("safe", "fixable").all(),
+                *(pl.col(release).any() for release in releases),
             )
-            .with_columns(only_error=_IS_ERROR & (_IS_ERROR.sum().over("name") == 1))
-            .join(self._reach.lazy(), on="name")
         )
-        # The example is the most used tokenizer among those with the commonest message.
-        typical = affected.with_columns(alike=pl.len().over(*key, "message")).sort(
-            "alike", "downloads", "name", descending=[True, True, False], nulls_last=True
-        )
-        releases = (
-            findings.select(*key, "transformers").explode("transformers").unique().group_by(key).agg("transformers")
-        )
-        causes = (
-            typical.group_by(key)
+        # The examples are the most used tokenizers among those with the commonest message.
+        typicality = pl.len().over("cause", "message").cast(pl.Int64) * self._reach.height - pl.col("rank")
+        groups = (
+            affected.with_columns(only_error=pl.col("is_error") & (pl.col("is_error").sum().over("rank") == 1))
+            .sort(typicality, descending=True)
+            .group_by("cause")
             .agg(
-                pl.col("message", "help").first(),
+                *(pl.col(release).any() for release in releases),
                 pl.col("only_error").sum(),
+                rows=pl.col("row").head(EXAMPLES),
                 tokenizers=pl.len(),
                 downloads=pl.when(pl.col("downloads").count() > 0).then(pl.col("downloads").sum()),
                 safe_fixes=pl.col("safe").sum(),
                 unsafe_fixes=(pl.col("fixable") & ~pl.col("safe")).sum(),
-                examples=pl.col("name").head(EXAMPLES),
             )
-            .join(releases, on=key)
-            .collect()
         )
-        found = []
-        for row in causes.iter_rows(named=True):
-            affected_releases = row.pop("transformers")
-            found.append(Cause(**row, releases=[r for r in self.view.result.releases if r in affected_releases]))
-        return sorted(found, key=lambda cause: (SEVERITIES.index(cause.severity), -cause.tokenizers, cause.rule))
+        causes = []
+        for group in groups.drop("cause").iter_rows(named=True):
+            rows = group.pop("rows")
+            example = {column: findings[column][rows[0]] for column in ("rule", "severity", "message", "help")}
+            on_releases = [release for release in releases if group.pop(release)]
+            causes.append(Cause(**group, **example, releases=on_releases, examples=[findings["name"][r] for r in rows]))
+        return sorted(causes, key=lambda cause: (SEVERITIES.index(cause.severity), -cause.tokenizers, cause.rule))
 
     @property
     def best_fix(self) -> Cause | None:
