@@ -37,7 +37,7 @@ def test_the_frames_have_the_promised_columns(mirror):
             pl.Datetime("us", "UTC"): "last_modified",
         },
         "verdicts": {
-            pl.String: "name transformers verdict class tokens reason",
+            pl.String: "name transformers verdict class tokens differs_on reason",
             pl.Int64: "bos_id eos_id pad_id unk_id",
         },
         "findings": {

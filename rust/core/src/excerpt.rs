@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::finding::{Anchor, Finding};
-use crate::json::span::{self, Span};
+use crate::json::span::Span;
 use crate::secrets;
 
 /// The most characters of a line that are shown, and of those, the most that come before the place.
@@ -26,7 +26,12 @@ pub struct Excerpt {
 }
 
 /// The excerpt of each of one file's findings. `recovered` is the text that a broken file's pointers refer to.
-pub fn locate(bytes: &[u8], recovered: Option<&str>, findings: &[&Finding]) -> Vec<Option<Excerpt>> {
+pub fn locate(
+    bytes: &[u8],
+    recovered: Option<&str>,
+    findings: &[&Finding],
+    spans_of: impl FnOnce(&[&str]) -> Vec<Option<Span>>,
+) -> Vec<Option<Excerpt>> {
     let json = recovered.map_or(bytes, str::as_bytes);
     let (mut at_offsets, mut at_pointers, mut pointers) = (Vec::new(), Vec::new(), Vec::new());
     for (index, finding) in findings.iter().enumerate() {
@@ -37,7 +42,7 @@ pub fn locate(bytes: &[u8], recovered: Option<&str>, findings: &[&Finding]) -> V
         }
     }
     if !pointers.is_empty() {
-        let spans = span::locate(json, &pointers.iter().map(|(_, pointer)| pointer).collect::<Vec<_>>());
+        let spans = spans_of(&pointers.iter().map(|(_, pointer)| *pointer).collect::<Vec<_>>());
         for ((index, _), span) in pointers.into_iter().zip(spans) {
             at_pointers.extend(span.map(|span| (index, place(json, &span, findings[index].anchor))));
         }
@@ -133,8 +138,13 @@ fn window(text: &[u8], place: Range<usize>) -> (String, usize, usize) {
 mod tests {
     use super::*;
 
+    fn excerpt_of(text: &str, finding: &Finding) -> Excerpt {
+        let spans_of = |pointers: &[&str]| crate::json::span::locate(text.as_bytes(), pointers);
+        locate(text.as_bytes(), None, &[finding], spans_of).remove(0).unwrap()
+    }
+
     fn only(text: &str, finding: &Finding) -> (usize, usize, String) {
-        let excerpt = locate(text.as_bytes(), None, &[finding]).remove(0).unwrap();
+        let excerpt = excerpt_of(text, finding);
         assert!(excerpt.text.chars().count() <= WINDOW);
         (excerpt.line, excerpt.column, excerpt.text.chars().skip(excerpt.start).take(excerpt.length).collect())
     }
@@ -169,7 +179,7 @@ mod tests {
     #[test]
     fn a_credential_cut_by_the_window_is_still_masked() {
         let text = format!(r#"{{"x": "hf_{}", "b": 1, "c": "{}"}}"#, "Zq9".repeat(30), "-".repeat(300));
-        let excerpt = locate(text.as_bytes(), None, &[&finding().at("/b")]).remove(0).unwrap();
+        let excerpt = excerpt_of(&text, &finding().at("/b"));
         assert!(excerpt.text.starts_with("…***") && !excerpt.text.contains('Z'), "{}", excerpt.text);
     }
 }

@@ -49,6 +49,13 @@ pub const CACHED_DRIFTS: usize = 4096;
 /// Compiled steps that a scan remembers, of up to a megabyte each.
 pub const CACHED_STEPS: usize = 256;
 
+/// Whether a thread keeps the buffers that a file of this size grew. The threads of a scan share the allowance.
+pub fn may_keep_buffers_of(bytes: usize) -> bool {
+    // Asking outside a pool would start the global one.
+    let threads = rayon::current_thread_index().map_or(1, |_| rayon::current_num_threads());
+    bytes as u64 <= BYTES_IN_FLIGHT / threads as u64
+}
+
 /// A limit that an input went past. Displays as a phrase that follows "FILE is".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exceeded {

@@ -73,7 +73,7 @@ fn declared_named<'a>(folder: &'a Folder, role: &str) -> Option<&'a str> {
 
 fn declared_count(folder: &Folder) -> Option<usize> {
     let table = folder.tokenizer_config.content().and_then(|config| config.added_tokens_decoder.as_ref());
-    table.map(Vec::len).or_else(|| Some(declared_tokens(folder)?.len()))
+    table.map(|table| table.len()).or_else(|| Some(declared_tokens(folder)?.len()))
 }
 
 /// The first of the three files that lists added tokens, with the ids that it gives them.

@@ -93,7 +93,11 @@ fn findings(candidate: &Candidate, contents: &Contents, mut found: Vec<Reported>
         let findings: Vec<_> = in_file.iter().map(|reported| &reported.finding).collect();
         let file = &findings[0].file;
         match contents.bytes(file) {
-            Some(bytes) => excerpts.extend(excerpt::locate(bytes, contents.folder.recovered_text(file), &findings)),
+            Some(bytes) => {
+                let recovered = contents.folder.recovered_text(file);
+                excerpts
+                    .extend(excerpt::locate(bytes, recovered, &findings, |pointers| contents.spans(file, pointers)));
+            }
             None => excerpts.extend(findings.iter().map(|_| None)),
         }
     }

@@ -8,7 +8,6 @@ use crate::json::{Document, Duplicate, Value};
 /// A small JSON file.
 #[derive(Debug)]
 pub struct Config {
-    pub hash: Hash,
     /// Not always an object.
     pub root: Value,
     pub duplicates: Vec<Duplicate>,
@@ -19,10 +18,10 @@ pub struct Config {
 }
 
 impl Config {
-    pub(super) fn new(document: Document<'_>, hash: Hash) -> Self {
+    pub(super) fn new(document: Document<'_>) -> Self {
         let mut duplicates = Vec::new();
         let root = document.root.to_value_noting(&mut Vec::new(), &mut duplicates);
-        Self { hash, root, duplicates, non_finite: document.non_finite, lone_surrogate: document.lone_surrogate }
+        Self { root, duplicates, non_finite: document.non_finite, lone_surrogate: document.lone_surrogate }
     }
 
     /// The value of a top-level key.

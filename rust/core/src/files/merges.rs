@@ -1,8 +1,13 @@
 //! The ranked pairs of a BPE model.
 
 use std::fmt;
-use std::sync::{Mutex, PoisonError};
+use std::hash::BuildHasher;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
+
+use super::token_key::TokenKey;
 use super::vocabulary::{hash_parts, offset};
 use super::{Hash, Vocabulary};
 
@@ -13,6 +18,8 @@ pub struct Merges {
     text: String,
     /// Where each half starts in `text`, and then where the last one ends.
     bounds: Vec<u32>,
+    /// Built when text is first encoded.
+    ranks: OnceLock<(HashTable<u32>, RandomState)>,
     /// The last answer of `unknown_token`, with its question.
     checked: Mutex<Option<(Hash, usize, Option<UnknownMergeToken>)>>,
 }
@@ -48,27 +55,68 @@ impl Merges {
         }
     }
 
+    /// The rank of a pair. One that is listed twice has its last.
+    pub fn rank(&self, left: &str, right: &str) -> Option<usize> {
+        let (ranks, hasher) = self.ranks.get_or_init(|| {
+            let (mut ranks, hasher) = (HashTable::with_capacity(self.len()), RandomState::default());
+            let halves = |rank: &u32| self.halves(*rank as usize);
+            for rank in 0..offset(self.len()) {
+                let pair = halves(&rank);
+                let rehash = |other: &u32| hasher.hash_one(halves(other));
+                ranks.entry(hasher.hash_one(pair), |other| halves(other) == pair, rehash).insert(rank);
+            }
+            (ranks, hasher)
+        });
+        let pair = (TokenKey::of(left.as_bytes()), TokenKey::of(right.as_bytes()));
+        ranks.find(hasher.hash_one(pair), |rank| self.halves(*rank as usize) == pair).map(|rank| *rank as usize)
+    }
+
     fn check(&self, vocabulary: &Vocabulary, prefix_length: usize) -> Option<UnknownMergeToken> {
         let text = self.text.as_bytes();
-        let mut joined = Vec::new();
-        (0..self.len()).find_map(|rank| {
-            let [start, middle, end] = [0, 1, 2].map(|half| self.bounds[2 * rank + half] as usize);
-            let (left, right) = (&text[start..middle], &text[middle..end]);
-            let merged = if prefix_length == 0 {
-                &text[start..end]
+        let (mut joined, mut last_made) = (Vec::new(), 0);
+        let unknown =
+            |rank, token: &[u8]| Some(UnknownMergeToken { rank, token: String::from_utf8_lossy(token).into_owned() });
+        for rank in 0..self.len() {
+            let [start, middle, end] = self.bounds_of(rank);
+            for (from, to) in [(start, middle), (middle, end)] {
+                if vocabulary.position(TokenKey::within(text, from, to)).is_none() {
+                    return unknown(rank, &text[from..to]);
+                }
+            }
+            let (arena, from, to) = if prefix_length == 0 {
+                (text, start, end)
             } else {
+                let right = &text[middle..end];
                 joined.clear();
-                joined.extend_from_slice(left);
+                joined.extend_from_slice(&text[start..middle]);
                 joined.extend_from_slice(right.get(prefix_length..).unwrap_or(right));
-                &joined
+                (&joined[..], 0, joined.len())
             };
-            let token = [left, right, merged].into_iter().find(|token| vocabulary.position(token).is_none())?;
-            Some(UnknownMergeToken { rank, token: String::from_utf8_lossy(token).into_owned() })
-        })
+            // Tokens are numbered as they are made, so the result is seldom far from the last one.
+            let made = TokenKey::within(arena, from, to);
+            let nearby = [last_made + 1, last_made].into_iter().find(|&position| vocabulary.is_at(position, made));
+            match nearby.or_else(|| vocabulary.position(made)) {
+                Some(position) => last_made = position,
+                None => return unknown(rank, &arena[from..to]),
+            }
+        }
+        None
+    }
+
+    #[inline]
+    fn bounds_of(&self, rank: usize) -> [usize; 3] {
+        let bounds = &self.bounds[2 * rank..2 * rank + 3];
+        [bounds[0] as usize, bounds[1] as usize, bounds[2] as usize]
+    }
+
+    #[inline]
+    fn halves(&self, rank: usize) -> (TokenKey<'_>, TokenKey<'_>) {
+        let ([start, middle, end], text) = (self.bounds_of(rank), self.text.as_bytes());
+        (TokenKey::within(text, start, middle), TokenKey::within(text, middle, end))
     }
 
     fn pair(&self, rank: usize) -> (&str, &str) {
-        let [start, middle, end] = [0, 1, 2].map(|half| self.bounds[2 * rank + half] as usize);
+        let [start, middle, end] = self.bounds_of(rank);
         (&self.text[start..middle], &self.text[middle..end])
     }
 }
@@ -84,7 +132,7 @@ impl<S: AsRef<str>> FromIterator<(S, S)> for Merges {
         }
         text.shrink_to_fit();
         bounds.shrink_to_fit();
-        Self { hash: hash_parts(&text, &[&bounds]), text, bounds, checked: Mutex::new(None) }
+        Self { hash: hash_parts(&text, &[&bounds]), text, bounds, ranks: OnceLock::new(), checked: Mutex::new(None) }
     }
 }
 
@@ -103,9 +151,13 @@ impl fmt::Debug for Merges {
 /// Splits the older spelling of a merge, `"a b"`, which holds exactly one space.
 #[inline]
 pub(super) fn split_line(line: &str) -> Option<(&str, &str)> {
-    let space = line.bytes().position(|byte| byte == b' ')?;
-    let (left, right) = (&line[..space], &line[space + 1..]);
-    right.bytes().all(|byte| byte != b' ').then_some((left, right))
+    // One pass with no early exit, which would be mispredicted on nearly every line.
+    let (mut spaces, mut space) = (0, 0);
+    for byte in line.bytes() {
+        spaces += usize::from(byte == b' ');
+        space += usize::from(spaces == 0);
+    }
+    (spaces == 1).then(|| (&line[..space], &line[space + 1..]))
 }
 
 /// The library skips such a line wherever it stands.

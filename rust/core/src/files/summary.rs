@@ -111,10 +111,12 @@ impl Kind {
             return Err(Exceeded::FileSize { limit: self.size_limit() });
         }
         Ok(match self {
-            Self::TokenizerConfig => Summary::TokenizerConfig(json_file(bytes, hash, TokenizerConfig::new)?),
-            Self::TokenizerJson => Summary::TokenizerJson(json_file(bytes, hash, TokenizerJson::new)?),
-            Self::Config => Summary::Config(json_file(bytes, hash, Config::new)?),
-            Self::VocabJson => Summary::VocabJson(json_file(bytes, hash, VocabJson::new)?),
+            Self::TokenizerConfig => Summary::TokenizerConfig(json_file(bytes, TokenizerConfig::new)?),
+            Self::TokenizerJson => {
+                Summary::TokenizerJson(json_file(bytes, |document| TokenizerJson::new(document, hash))?)
+            }
+            Self::Config => Summary::Config(json_file(bytes, Config::new)?),
+            Self::VocabJson => Summary::VocabJson(json_file(bytes, |document| VocabJson::new(document, hash))?),
             Self::MergesTxt => Summary::MergesTxt(text_file(bytes, hash, MergesTxt::new)),
             Self::VocabTxt => Summary::VocabTxt(text_file(bytes, hash, VocabTxt::new)),
             Self::Template => Summary::Template(text_file(bytes, hash, Text::new)),
@@ -126,8 +128,8 @@ impl Kind {
     }
 }
 
-fn json_file<T>(bytes: &[u8], hash: Hash, summarize: fn(Document<'_>, Hash) -> T) -> Result<File<T>, Exceeded> {
-    let read = |bytes: &[u8]| json::read(bytes, |document| Arc::new(summarize(document, hash)));
+fn json_file<T>(bytes: &[u8], summarize: impl Fn(Document<'_>) -> T) -> Result<File<T>, Exceeded> {
+    let read = |bytes: &[u8]| json::read(bytes, |document| Arc::new(summarize(document)));
     match read(bytes) {
         Ok(content) => Ok(File::Read(content)),
         Err(json::Error::Limit(limit)) => Err(limit),

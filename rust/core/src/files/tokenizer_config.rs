@@ -1,11 +1,12 @@
 //! tokenizer_config.json, whose table of added tokens can run to thousands of entries.
 
 use std::ops::Deref;
+use std::sync::Arc;
 
 use compact_str::CompactString;
 use indexmap::IndexMap;
 
-use super::{Config, Hash};
+use super::Config;
 use crate::json::{self, Document, Duplicate, Object, View};
 
 const TABLE: &str = "added_tokens_decoder";
@@ -67,7 +68,7 @@ pub struct TokenizerConfig {
     /// The whole file, except that an object under `added_tokens_decoder` is left empty.
     pub config: Config,
     /// The table's entries in file order. `None` when the key is absent or holds no object.
-    pub added_tokens_decoder: Option<Vec<DecoderEntry>>,
+    pub added_tokens_decoder: Option<Arc<[DecoderEntry]>>,
     pub malformed_entries: Vec<MalformedEntry>,
 }
 
@@ -80,9 +81,9 @@ impl Deref for TokenizerConfig {
 }
 
 impl TokenizerConfig {
-    pub(super) fn new(document: Document<'_>, hash: Hash) -> Self {
+    pub(super) fn new(document: Document<'_>) -> Self {
         let Some(members) = document.root.members() else {
-            return Self { config: Config::new(document, hash), added_tokens_decoder: None, malformed_entries: vec![] };
+            return Self { config: Config::new(document), added_tokens_decoder: None, malformed_entries: vec![] };
         };
         let mut root = Object::with_capacity_and_hasher(document.root.size(), foldhash::fast::RandomState::default());
         let (mut path, mut duplicates) = (Vec::new(), Vec::new());
@@ -101,9 +102,9 @@ impl TokenizerConfig {
             }
         }
         let mut malformed_entries = Vec::new();
-        let added_tokens_decoder = table.map(|table| read_table(table, &mut malformed_entries, &mut duplicates));
+        let added_tokens_decoder = table.map(|table| read_table(table, &mut malformed_entries, &mut duplicates).into());
         let Document { non_finite, lone_surrogate, .. } = document;
-        let config = Config { hash, root: root.into(), duplicates, non_finite, lone_surrogate };
+        let config = Config { root: root.into(), duplicates, non_finite, lone_surrogate };
         Self { config, added_tokens_decoder, malformed_entries }
     }
 

@@ -25,6 +25,11 @@ impl Span {
 
 /// Finds every pointer in one pass. Of duplicate keys the last counts. A pointer to nothing gives `None`.
 pub fn locate<S: AsRef<str>>(text: &[u8], pointers: &[S]) -> Vec<Option<Span>> {
+    locate_past(text, pointers, &[])
+}
+
+/// As [`locate`], but steps over the values at `known`, which are in order, without reading them.
+pub fn locate_past<S: AsRef<str>>(text: &[u8], pointers: &[S], known: &[Range<usize>]) -> Vec<Option<Span>> {
     let mut root = Wanted::default();
     for (index, pointer) in pointers.iter().enumerate() {
         let mut wanted = &mut root;
@@ -34,7 +39,7 @@ pub fn locate<S: AsRef<str>>(text: &[u8], pointers: &[S]) -> Vec<Option<Span>> {
         wanted.indexes.push(index);
     }
     let mut spans = vec![None; pointers.len()];
-    visit(text, None, skip_space(text, 0), &root).record(&mut spans);
+    visit(text, known, None, skip_space(text, 0), &root).record(&mut spans);
     spans
 }
 
@@ -47,6 +52,14 @@ pub fn children(text: &[u8], start: usize) -> Vec<Span> {
         end
     });
     children
+}
+
+/// Calls `member` with the key and the start of each value of the root object; it returns that value's end.
+pub fn walk_members(text: &[u8], mut member: impl FnMut(Range<usize>, usize) -> usize) {
+    let root = skip_space(text, 0);
+    if text.get(root) == Some(&b'{') {
+        walk(text, root, |key, start| member(key.unwrap_or(start..start), start));
+    }
 }
 
 /// The text of the quoted key at `range`.
@@ -84,10 +97,20 @@ impl Found<'_> {
     }
 }
 
-fn visit<'a>(text: &[u8], key: Option<Range<usize>>, start: usize, wanted: &'a Wanted) -> Found<'a> {
+fn visit<'a>(
+    text: &[u8],
+    known: &[Range<usize>],
+    key: Option<Range<usize>>,
+    start: usize,
+    wanted: &'a Wanted,
+) -> Found<'a> {
+    let skip = |start| {
+        let place = known.binary_search_by_key(&start, |range| range.start);
+        place.map_or_else(|_| skip_value(text, start), |index| known[index].end)
+    };
     let mut children = HashMap::default();
     let end = if wanted.children.is_empty() || !matches!(text.get(start), Some(b'{' | b'[')) {
-        skip_value(text, start)
+        skip(start)
     } else {
         let mut position = 0_usize;
         walk(text, start, |key, start| {
@@ -96,8 +119,8 @@ fn visit<'a>(text: &[u8], key: Option<Range<usize>>, start: usize, wanted: &'a W
                 None => wanted.children.get_key_value(position.to_compact_string().as_str()),
             };
             position += 1;
-            let Some((segment, child)) = child else { return skip_value(text, start) };
-            let found = visit(text, key, start, child);
+            let Some((segment, child)) = child else { return skip(start) };
+            let found = visit(text, known, key, start, child);
             let end = found.span.value.end;
             children.insert(segment.as_ref(), found);
             end
@@ -129,7 +152,8 @@ fn skip_space(text: &[u8], start: usize) -> usize {
     text.len() - rest.trim_ascii_start().len()
 }
 
-fn skip_value(text: &[u8], start: usize) -> usize {
+/// The end of the value at `start`.
+pub fn skip_value(text: &[u8], start: usize) -> usize {
     match text.get(start) {
         None => text.len(),
         Some(b'"') => skip_string(text, start),

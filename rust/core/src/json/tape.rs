@@ -40,9 +40,6 @@ struct Scratch {
     tape: Tape<'static>,
 }
 
-/// Buffers grown by a larger file than this are freed, not kept for the thread's next file.
-const KEPT_INPUT_BYTES: usize = 40 << 20;
-
 thread_local! {
     static SCRATCH: Cell<Option<Scratch>> = const { Cell::new(None) };
 }
@@ -69,7 +66,7 @@ pub fn read<T>(bytes: &[u8], summarize: impl FnOnce(Document<'_>) -> T) -> Resul
             .map(|non_finite| summarize(Document { root: View(&tape.0), non_finite, lone_surrogate }));
         (result, tape.reset())
     };
-    if bytes.len() <= KEPT_INPUT_BYTES {
+    if limits::may_keep_buffers_of(bytes.len()) {
         SCRATCH.set(Some(Scratch { input, buffers, tape }));
     }
     result

@@ -1,6 +1,7 @@
 //! An owned JSON value with Python's types.
 
 use std::fmt;
+use std::sync::Arc;
 
 use compact_str::{CompactString, ToCompactString};
 use indexmap::IndexMap;
@@ -22,7 +23,7 @@ pub enum Value {
     Float(f64),
     String(CompactString),
     Array(Vec<Value>),
-    Object(Box<Object>),
+    Object(Arc<Object>),
 }
 
 impl Value {
@@ -193,7 +194,7 @@ impl From<String> for Value {
 
 impl From<Object> for Value {
     fn from(members: Object) -> Self {
-        Self::Object(Box::new(members))
+        Self::Object(Arc::new(members))
     }
 }
 

@@ -5,10 +5,12 @@ use std::fs::{self, File};
 use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
+use std::sync::Arc;
 
 use super::cache::{Budget, Cache, Lease};
 use super::{Candidate, Content, Entry, EntryKind, describe, display};
-use crate::files::{Folder, Hash, Kind, Summary, names};
+use crate::files::{self, Folder, Hash, Kind, SharedMembers, Summary, names};
+use crate::json::span::{self, Span};
 use crate::limits::{self, Exceeded};
 
 /// A folder that holds less than this is read without asking the budget.
@@ -17,6 +19,7 @@ const LARGE_BYTES: u64 = 512 << 10;
 const SUMMARY_OVERHEAD: usize = 2 << 10;
 /// A parsed config takes several times its size, where a vocabulary takes about as much as its file.
 const CONFIG_EXPANSION: usize = 6;
+const CACHED_SPAN_BYTES: usize = 4 << 20;
 
 thread_local! {
     /// The last folder's buffer. Fresh pages cost more than reading into them does.
@@ -27,6 +30,9 @@ thread_local! {
 #[derive(Debug)]
 pub struct Reader {
     summaries: Cache<(Kind, Hash), Result<Summary, Exceeded>>,
+    members: SharedMembers,
+    /// Where a list of pointers lies in a large file.
+    spans: Cache<(Hash, Vec<String>), Vec<Option<Span>>>,
     in_flight: Budget,
 }
 
@@ -34,24 +40,39 @@ pub struct Reader {
 #[derive(Debug)]
 pub struct Contents<'a> {
     pub folder: Folder,
+    reader: &'a Reader,
     files: Vec<(&'a str, Range<usize>)>,
+    /// Beside each file.
+    shortcuts: Vec<Shortcut>,
     /// The files end to end, and then whatever an earlier folder left.
     buffer: Vec<u8>,
     lease: Option<Lease<'a>>,
 }
 
+/// What spares a second pass over a file when its findings are located.
+#[derive(Debug)]
+enum Shortcut {
+    /// Equal files have equal spans.
+    Hash(Hash),
+    LargeValues(Vec<Range<usize>>),
+}
+
 impl Default for Reader {
     fn default() -> Self {
         let capacity = usize::try_from(limits::CACHED_BYTES).unwrap_or(usize::MAX);
-        Self { summaries: Cache::new(capacity), in_flight: Budget::new(limits::BYTES_IN_FLIGHT) }
+        Self {
+            summaries: Cache::new(capacity),
+            members: SharedMembers::default(),
+            spans: Cache::new(CACHED_SPAN_BYTES),
+            in_flight: Budget::new(limits::BYTES_IN_FLIGHT),
+        }
     }
 }
 
 impl Reader {
     /// The error is the reason why the tokenizer cannot be checked.
     pub fn read<'a>(&'a self, candidate: &'a Candidate, configs_only: bool) -> Result<Contents<'a>, String> {
-        let folder = Folder::configs_only(&candidate.name);
-        let mut contents = Contents { folder, files: Vec::new(), buffer: SPARE.take(), lease: None };
+        let mut contents = Contents::new(self, Folder::configs_only(&candidate.name));
         match &candidate.content {
             Content::Skipped(reason) | Content::Incomplete(reason) => return Err(reason.clone()),
             Content::Text(text) => contents.push(names::TOKENIZER_CONFIG, text),
@@ -71,23 +92,30 @@ impl Reader {
             }
         }
         for (name, range) in &contents.files {
-            if let Some(summary) = self.summarize(name, &contents.buffer[range.clone()]) {
-                contents.folder.insert(name, summary.map_err(|limit| format!("{name} is {limit}"))?);
-            }
+            let kind = Kind::of(name).expect("only files of a known kind are read");
+            let (summary, shortcut) = self.summarize_kind(kind, &contents.buffer[range.clone()]);
+            contents.folder.insert(name, summary.map_err(|limit| format!("{name} is {limit}"))?);
+            contents.shortcuts.push(shortcut);
         }
         Ok(contents)
     }
 
     /// The summary of a file with this name and content, or `None` for a name that is not read.
     pub fn summarize(&self, name: &str, bytes: &[u8]) -> Option<Result<Summary, Exceeded>> {
-        let (kind, hash) = (Kind::of(name)?, blake3::hash(bytes));
-        let weight = match kind {
-            // These seldom repeat, and keeping them would push out the vocabularies.
-            Kind::TokenizerConfig => return Some(kind.summarize(bytes, hash)),
-            Kind::Config => bytes.len() * CONFIG_EXPANSION,
-            _ => bytes.len(),
-        };
-        Some(self.summaries.get_or_insert_with((kind, hash), weight + SUMMARY_OVERHEAD, || kind.summarize(bytes, hash)))
+        Some(self.summarize_kind(Kind::of(name)?, bytes).0)
+    }
+
+    fn summarize_kind(&self, kind: Kind, bytes: &[u8]) -> (Result<Summary, Exceeded>, Shortcut) {
+        if kind == Kind::TokenizerConfig
+            && let Some((config, large_values)) = self.members.read(bytes)
+        {
+            let summary = Summary::TokenizerConfig(files::File::Read(Arc::new(config)));
+            return (Ok(summary), Shortcut::LargeValues(large_values));
+        }
+        let hash = blake3::hash(bytes);
+        let expansion = if matches!(kind, Kind::TokenizerConfig | Kind::Config) { CONFIG_EXPANSION } else { 1 };
+        let weight = bytes.len() * expansion + SUMMARY_OVERHEAD;
+        (self.summaries.get_or_insert_with((kind, hash), weight, || kind.summarize(bytes, hash)), Shortcut::Hash(hash))
     }
 
     fn read_files<'a>(
@@ -126,6 +154,29 @@ impl Reader {
 }
 
 impl<'a> Contents<'a> {
+    fn new(reader: &'a Reader, folder: Folder) -> Self {
+        Self { folder, reader, files: Vec::new(), shortcuts: Vec::new(), buffer: SPARE.take(), lease: None }
+    }
+
+    /// Where pointers lie in a file or, if it is broken, in the text recovered from it.
+    pub fn spans(&self, name: &str, pointers: &[&str]) -> Vec<Option<Span>> {
+        if let Some(text) = self.folder.recovered_text(name) {
+            return span::locate(text.as_bytes(), pointers);
+        }
+        let Some(index) = self.files.iter().position(|(read, _)| *read == name) else {
+            return vec![None; pointers.len()];
+        };
+        let text = &self.buffer[self.files[index].1.clone()];
+        match &self.shortcuts[index] {
+            Shortcut::LargeValues(known) => span::locate_past(text, pointers, known),
+            Shortcut::Hash(hash) => {
+                let weight = pointers.iter().map(|pointer| pointer.len() + 4 * size_of::<Span>()).sum();
+                let key = (*hash, pointers.iter().map(ToString::to_string).collect());
+                self.reader.spans.get_or_insert_with(key, weight, || span::locate(text, pointers))
+            }
+        }
+    }
+
     /// A file's bytes as they were read.
     pub fn bytes(&self, name: &str) -> Option<&[u8]> {
         self.files.iter().find(|(read, _)| *read == name).map(|(_, range)| &self.buffer[range.clone()])
@@ -171,9 +222,8 @@ impl<'a> Contents<'a> {
 
 impl Drop for Contents<'_> {
     fn drop(&mut self) {
-        let share = 2 * limits::BYTES_IN_FLIGHT / rayon::current_num_threads() as u64;
         let buffer = std::mem::take(&mut self.buffer);
-        if buffer.len() as u64 <= share {
+        if limits::may_keep_buffers_of(buffer.len()) {
             SPARE.set(buffer);
         }
     }
@@ -206,8 +256,9 @@ mod tests {
 
     #[test]
     fn a_file_that_grew_or_shrank_is_noticed() {
+        let reader = Reader::default();
         for (size, is_steady) in [(4, false), (5, true), (6, false)] {
-            let mut contents = Contents { folder: Folder::default(), files: vec![], buffer: vec![], lease: None };
+            let mut contents = Contents::new(&reader, Folder::default());
             assert_eq!(contents.read("vocab.txt", &mut b"ab".chain(&b"cde"[..]), size).unwrap(), is_steady);
         }
     }

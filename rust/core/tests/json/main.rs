@@ -67,8 +67,8 @@ fn edited(value: &Value, path: &[String], new: Option<&Value>) -> Value {
         if rest.is_empty() { new.cloned() } else { Some(edited(value.at(&json::pointer([key])).unwrap(), rest, new)) };
     let mut copy = value.clone();
     match (&mut copy, child) {
-        (Value::Object(members), Some(child)) => drop(members.insert(key.into(), child)),
-        (Value::Object(members), None) => drop(members.shift_remove(key.as_str())),
+        (Value::Object(members), Some(child)) => drop(std::sync::Arc::make_mut(members).insert(key.into(), child)),
+        (Value::Object(members), None) => drop(std::sync::Arc::make_mut(members).shift_remove(key.as_str())),
         (Value::Array(items), Some(child)) if key == "-" => items.push(child),
         (Value::Array(items), Some(child)) => items[key.parse::<usize>().unwrap()] = child,
         (Value::Array(items), None) => drop(items.remove(key.parse().unwrap())),

@@ -1,9 +1,5 @@
 //! Byte-pair encoding, without dropout.
 
-use std::cell::OnceCell;
-
-use foldhash::HashMap;
-
 use super::model::byte_ids;
 use crate::drift::canonical::ModelOptions;
 use crate::files::Vocabulary;
@@ -14,7 +10,6 @@ pub(in crate::drift) struct Bpe<'a> {
     options: ModelOptions<'a>,
     vocabulary: &'a Vocabulary,
     merges: &'a MergeList,
-    listed: OnceCell<HashMap<(&'a str, &'a str), usize>>,
 }
 
 /// The lowest merges first.
@@ -33,7 +28,7 @@ struct Merge {
 
 impl<'a> Bpe<'a> {
     pub fn new(options: ModelOptions<'a>, vocabulary: &'a Vocabulary, merges: &'a MergeList) -> Self {
-        Self { options, vocabulary, merges, listed: OnceCell::new() }
+        Self { options, vocabulary, merges }
     }
 
     pub fn encode(&self, word: &str) -> Option<Vec<u32>> {
@@ -104,10 +99,7 @@ impl<'a> Bpe<'a> {
         let lengths = || (left.chars().count().cast_signed(), right.chars().count().cast_signed());
         let rank = match self.merges {
             MergeList::None => return None,
-            MergeList::Listed(merges) => {
-                let ranks = self.listed.get_or_init(|| merges.iter().zip(0..).collect());
-                Rank { order: 0.0, tie: (ranks.get(&(left, right))?.cast_signed(), 0, 0) }
-            }
+            MergeList::Listed(merges) => Rank { order: 0.0, tie: (merges.rank(left, right)?.cast_signed(), 0, 0) },
             MergeList::ByScore => {
                 let (left, right) = lengths();
                 Rank { order: 0.0 - self.vocabulary.score(id)?, tie: (-left, -right, id) }

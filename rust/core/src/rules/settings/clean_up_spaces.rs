@@ -61,7 +61,7 @@ fn check(context: &Context, report: &mut Report) {
     report.add(
         Finding::new(TOKENIZER_CONFIG, message)
             .at(POINTER)
-            .help("set it to false, so that decoded text keeps its spaces")
+            .help("Set it to false, so that decoded text keeps its spaces.")
             .on_all(affected)
             .severity(severity)
             .fix(Fix::unsafe_([Edit::set(TOKENIZER_CONFIG, POINTER, Value::Bool(false))])),

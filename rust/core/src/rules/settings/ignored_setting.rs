@@ -45,7 +45,7 @@ fn check(context: &Context, report: &mut Report) {
                 let role = key.trim_end_matches("_id");
                 let finding = Finding::new(TOKENIZER_CONFIG, format!("`{key}` is ignored: the id is that of `{role}`"));
                 report.add(
-                    finding.at(format!("/{key}")).help(format!("name the token in `{role}`, and delete this key")),
+                    finding.at(format!("/{key}")).help(format!("Name the token in `{role}`, and delete this key.")),
                 );
             }
             _ => {}
@@ -58,7 +58,7 @@ fn check(context: &Context, report: &mut Report) {
             Finding::new(TOKENIZER_CONFIG, message)
                 .at(format!("/{first}"))
                 .about("call options")
-                .help("pass them in each call. The length for `truncation=True` is set by `model_max_length`"),
+                .help("Pass them in each call. The length for `truncation=True` is set by `model_max_length`."),
         );
     }
 }

@@ -51,7 +51,7 @@ fn check(context: &Context, report: &mut Report) {
     let pointer = format!("/{key}");
     let whole = length.as_f64().and_then(|length| length.to_string().parse::<i64>().ok()).filter(|length| *length > 0);
     let help = whole
-        .map_or("write the model's context length, as a positive integer".into(), |whole| format!("write {whole}"));
+        .map_or("Write the model's context length, as a positive integer.".into(), |whole| format!("Write {whole}."));
     report.add(
         Finding::new(TOKENIZER_CONFIG, format!("`{key}` is {fault}, so `truncation=True` raises {exception}"))
             .fix(whole.map(|whole| Fix::safe([Edit::set(TOKENIZER_CONFIG, &pointer, Value::Int(whole))])))

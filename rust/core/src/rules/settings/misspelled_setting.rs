@@ -58,7 +58,7 @@ fn check(context: &Context, report: &mut Report) {
             let pointer = json::pointer([key]);
             report.add(
                 Finding::new(TOKENIZER_CONFIG, format!("`{key}` is no setting, so `{meant}` keeps its default"))
-                    .help(format!("rename the key to `{meant}`"))
+                    .help(format!("Rename the key to `{meant}`."))
                     .fix(Fix::unsafe_([Edit::rename(TOKENIZER_CONFIG, &pointer, meant)]))
                     .at(pointer),
             );

@@ -33,7 +33,7 @@ fn check(context: &Context, report: &mut Report) {
         let pointer = format!("/{key}");
         report.add(
             Finding::new(TOKENIZER_CONFIG, format!("`{key}` is a load option, saved by accident. It has no effect"))
-                .help("delete the key")
+                .help("Delete the key.")
                 .fix(Fix::safe([Edit::remove(TOKENIZER_CONFIG, &pointer)]))
                 .at(pointer),
         );

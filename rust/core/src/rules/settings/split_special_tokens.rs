@@ -44,7 +44,7 @@ fn check(context: &Context, report: &mut Report) {
     report.add(
         Finding::new(TOKENIZER_CONFIG, message)
             .at(POINTER)
-            .help("unless that is meant, delete the key and pass it only in the calls that encode untrusted text")
+            .help("Unless that is meant, delete the key and pass it only in the calls that encode untrusted text.")
             .fix(Fix::unsafe_([Edit::remove(TOKENIZER_CONFIG, POINTER)])),
     );
 }

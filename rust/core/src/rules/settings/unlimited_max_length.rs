@@ -43,18 +43,17 @@ fn check(context: &Context, report: &mut Report) {
     };
     let finding = Finding::new(TOKENIZER_CONFIG, message).at(format!("/{key}"));
     let Some(model) = context.folder.model_config.content() else {
-        return report.add(finding.help("set `model_max_length` to the model's context length"));
+        return report.add(finding.help("Set `model_max_length` to the model's context length."));
     };
     let parts = [Some(&model.root), model.get("text_config")];
     let stated = |key| Some((key, parts.iter().flatten().find_map(|part| part.get(key)?.as_i64())?));
     let is_encoder_decoder = model.get("is_encoder_decoder").is_some_and(Value::is_truthy);
     let has_table = |(key, count): &(&str, i64)| *count > 0 && !(is_encoder_decoder && *key == "n_positions");
     report.add(match POSITION_KEYS.into_iter().filter_map(stated).find(has_table) {
-        Some((key, count)) => {
-            finding.help(format!("set `model_max_length` to the model's context length: config.json has {key} {count}"))
-        }
+        Some((key, count)) => finding
+            .help(format!("Set `model_max_length` to the model's context length: config.json has {key} {count}.")),
         None => {
-            finding.severity(Severity::Info).help("if the model has a context length, set `model_max_length` to it")
+            finding.severity(Severity::Info).help("If the model has a context length, set `model_max_length` to it.")
         }
     });
 }

@@ -1,0 +1,119 @@
+//! Parses the large members of tokenizer_config.json once per scan.
+//!
+//! Fine-tunes differ in a setting or two, so whole configs seldom repeat. Their tables of added tokens do, and those
+//! are nine tenths of the bytes. A member that was seen before costs one comparison.
+
+use std::collections::BTreeMap;
+use std::ops::{Bound, Range};
+use std::sync::{Arc, PoisonError, RwLock};
+
+use super::TokenizerConfig;
+use crate::json::{self, Value, span};
+use crate::limits;
+
+/// A smaller member is as quick to parse as to look up.
+const SMALLEST_BYTES: usize = 512;
+/// The members kept, by the size of their text. Parsed, they take up to several times as much.
+const CAPACITY_BYTES: usize = 16 << 20;
+
+#[derive(Debug, Default)]
+pub struct SharedMembers(RwLock<Known>);
+
+#[derive(Debug, Default)]
+struct Known {
+    /// From the text `"key": value` to a config with that one member. The value ends with its closing bracket, so no
+    /// text is the start of another.
+    members: BTreeMap<Box<[u8]>, Arc<TokenizerConfig>>,
+    bytes: usize,
+}
+
+impl SharedMembers {
+    /// The config, and where its large values lie. `None` for a file with anything unusual, which is then read whole.
+    pub fn read(&self, text: &[u8]) -> Option<(TokenizerConfig, Vec<Range<usize>>)> {
+        // Only a longer text can pass the limit on values, which is counted over the whole.
+        if text.len() > limits::JSON_VALUES {
+            return None;
+        }
+        let (mut members, mut ranges, mut is_plain) = (Vec::new(), Vec::new(), true);
+        span::walk_members(text, |key, start| {
+            let is_container = matches!(text.get(start), Some(b'{' | b'['));
+            let known = if is_container { self.starting(&text[key.start..]) } else { None };
+            let end = known.as_ref().map_or_else(|| span::skip_value(text, start), |(length, _)| key.start + length);
+            if is_container && is_plain && end - key.start >= SMALLEST_BYTES {
+                let member = known.map(|(_, member)| member).or_else(|| self.learn(&text[key.start..end]));
+                is_plain = member.is_some();
+                members.extend(member);
+                ranges.push(start..end);
+            }
+            end
+        });
+        let mut config = is_plain.then(|| parse_plain(&emptied(text, &ranges)))??;
+        let Value::Object(root) = &mut config.config.root else { return None };
+        for member in members {
+            let (key, value) = member.root.as_object()?.first()?;
+            *Arc::make_mut(root).get_mut(key)? = value.clone();
+            config.added_tokens_decoder = config.added_tokens_decoder.or_else(|| member.added_tokens_decoder.clone());
+        }
+        Some((config, ranges))
+    }
+
+    /// The known member that `text` starts with, and its length. Only the last one that sorts before it can be.
+    fn starting(&self, text: &[u8]) -> Option<(usize, Arc<TokenizerConfig>)> {
+        let known = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        let (before, member) = known.members.range::<[u8], _>((Bound::Unbounded, Bound::Included(text))).next_back()?;
+        text.starts_with(before).then(|| (before.len(), Arc::clone(member)))
+    }
+
+    fn learn(&self, text: &[u8]) -> Option<Arc<TokenizerConfig>> {
+        let member = Arc::new(parse_plain(&[b"{", text, b"}"].concat())?);
+        let text = Box::<[u8]>::from(text);
+        let mut known = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        let forgotten = (known.bytes + text.len() > CAPACITY_BYTES).then(|| std::mem::take(&mut *known));
+        known.bytes += text.len();
+        known.members.insert(text, Arc::clone(&member));
+        drop((known, forgotten));
+        Some(member)
+    }
+}
+
+/// Refuses what would have to be put back in the file's order or at the file's offsets.
+fn parse_plain(text: &[u8]) -> Option<TokenizerConfig> {
+    json::read(text, TokenizerConfig::new).ok().filter(|config| {
+        let has_offsets = config.non_finite.or(config.lone_surrogate).is_some();
+        !has_offsets && config.duplicates.is_empty() && config.malformed_entries.is_empty()
+    })
+}
+
+/// The text with `[]` in place of each range.
+fn emptied(text: &[u8], ranges: &[Range<usize>]) -> Vec<u8> {
+    let starts = [0].into_iter().chain(ranges.iter().map(|range| range.end));
+    let ends = ranges.iter().map(|range| range.start).chain([text.len()]);
+    starts.zip(ends).map(|(start, end)| &text[start..end]).collect::<Vec<_>>().join(&b"[]"[..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_edit_reads_as_the_whole_file_does_or_is_declined() {
+        let table: Vec<_> =
+            (0..20).map(|id| format!(r#""{id}": {{"content": "<\"]{id}>", "special": true}}"#)).collect();
+        let list = vec![r#""<|reserved|>""#; 40].join(", ");
+        let original =
+            format!(r#"{{"a": 1, "added_tokens_decoder": {{{}}}, "b": [{list}], "c": [2]}}"#, table.join(","));
+        let (shared, mut accepted) = (SharedMembers::default(), 0);
+        assert_eq!(shared.read(original.as_bytes()).unwrap().1.len(), 2);
+        for at in 0..original.len() {
+            for replacement in ["", "1", "b", "\"", "\\", "}", "]", "[", ",", " ", "NaN"] {
+                let text = [&original[..at], replacement, &original[at + 1..]].concat();
+                if let Some((config, _)) = shared.read(text.as_bytes()) {
+                    let whole = json::read(text.as_bytes(), TokenizerConfig::new).unwrap();
+                    assert_eq!(format!("{config:?}"), format!("{whole:?}"), "{text}");
+                    accepted += 1;
+                }
+            }
+        }
+        assert!(accepted > 1000);
+    }
+}
