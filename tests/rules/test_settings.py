@@ -1,4 +1,4 @@
-from support import BERT, CHAT, DROP, GENERIC, MC, T5
+from support import BERT, CHAT, DROP, GENERIC, MC, T5, TJ
 from support.examples import Failing, Passing, Raises, RuleExamples
 from support.real import RELEASES
 
@@ -77,6 +77,7 @@ class TestSettings(RuleExamples):
         Failing("clean-up-spaces", CLEANING, "the vocabulary unseen", options={"configs_only": True}),
         Failing("clean-up-spaces", T5.cfg(clean_up_tokenization_spaces=True), "Unigram"),
         Passing("clean-up-spaces", BERT.cfg(clean_up_tokenization_spaces=True), "WordPiece"),
+        Passing("clean-up-spaces", CLEANING.edit(TJ, "model", "vocab", **{".</w>": GENERIC.size}), "ends of words"),
         Passing("clean-up-spaces", GENERIC.cfg(clean_up_tokenization_spaces=False)),
         Failing(
             "misspelled-setting",

@@ -11,7 +11,8 @@ rule! {
     ///
     /// ## What it does
     /// Reports `clean_up_tokenization_spaces: true`. It is a warning for BPE, and `info` for other models or when the
-    /// vocabulary is unseen. WordPiece is not reported: it loses spaces anyway, and the setting was made for it.
+    /// vocabulary is unseen. WordPiece, and BPE that marks the ends of words as CLIP's does, are not reported:
+    /// they decode with a space after every word, and the setting was made for them.
     ///
     /// ## Why it is bad
     /// `decode` removes the space before `.`, `?`, `!`, `,` and some contractions, so `a != b` comes back as `a!= b`.
@@ -41,7 +42,7 @@ fn check(context: &Context, report: &mut Report) {
         return;
     }
     let algorithm = algorithm(context);
-    if matches!(algorithm, Some(Algorithm::WordPiece | Algorithm::WordLevel)) {
+    if matches!(algorithm, Some(Algorithm::WordPiece | Algorithm::WordLevel)) || marks_word_ends(context) {
         return;
     }
     let is_bpe = algorithm == Some(Algorithm::Bpe);
@@ -66,6 +67,11 @@ fn check(context: &Context, report: &mut Report) {
             .severity(severity)
             .fix(Fix::unsafe_([Edit::set(TOKENIZER_CONFIG, POINTER, Value::Bool(false))])),
     );
+}
+
+fn marks_word_ends(context: &Context) -> bool {
+    let vocabulary = context.folder.base_vocabulary();
+    vocabulary.is_some_and(|(vocabulary, _)| vocabulary.contains(".</w>"))
 }
 
 fn algorithm(context: &Context) -> Option<Algorithm> {
