@@ -1,4 +1,4 @@
-"""Writes the loader's data file for the installed transformers release, by loading every class from tiny files.
+"""Writes the loader's data files for the installed transformers release, by loading every class from tiny files.
 
 Run it with the interpreter of that release, which needs `transformers sentencepiece protobuf tiktoken` and no torch.
 """
@@ -17,6 +17,7 @@ os.environ.update(
 )
 warnings.simplefilter("ignore")
 
+import capture_model_configs  # noqa: E402
 import transformers  # noqa: E402
 from capture import classes, fixtures, names  # noqa: E402
 from capture.fixtures import Json  # noqa: E402
@@ -109,3 +110,4 @@ def render(data: dict[str, Json]) -> str:
 
 if __name__ == "__main__":
     (RELEASES / f"{transformers.__version__}.json").write_text(render(capture()), encoding="utf-8")
+    capture_model_configs.main()

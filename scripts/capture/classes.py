@@ -122,6 +122,7 @@ def _defaults(probe: Probe) -> Json:
             if (flags := [flag for flag in FLAGS if getattr(added.get(marker(role)), flag, False)])
         },
         "required_tokens": [role for role in ROLES if not is_tokenizer(probe.load({role: None}))],
+        "tokens_in_vocabulary": [role for role in ROLES if not is_tokenizer(probe.load({role: marker("new")}))],
         "extra_tokens": _extra_tokens(plain),
         "extra_tokens_with_own": _extra_tokens(own_extra) if is_tokenizer(own_extra) else [OWN_EXTRA],
         "counts_extra_ids": "extra_ids" in _parameters(probe.cls),
@@ -138,5 +139,6 @@ def _defaults(probe: Probe) -> Json:
 
 
 def _needs_more_than_text(cls: Any) -> bool:
-    """Whether the class has a `__call__` of its own, as those for layouts and tables do."""
-    return not cls.__call__.__qualname__.startswith("PreTrainedTokenizerBase.")
+    """Whether a call starts with something else, such as a table, or needs the words' boxes."""
+    _, first, *others = inspect.signature(cls.__call__).parameters
+    return first != "text" or "boxes" in others

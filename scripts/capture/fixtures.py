@@ -93,7 +93,7 @@ def tokenizer_json(algorithm: str, inputs: dict[str, str], *, twin: bool) -> Jso
         | {"fuse_unk": twin, "byte_fallback": twin, "ignore_merges": twin},
         "WordPiece": {"vocab": vocab, "unk_token": unk, "continuing_subword_prefix": "##"}
         | {"max_input_chars_per_word": 70 + twin},
-        "Unigram": {"vocab": [[token, -1.0] for token in TOKENS], "unk_id": vocab[unk], "byte_fallback": twin},
+        "Unigram": {"vocab": [[token, _score(token)] for token in TOKENS], "unk_id": vocab[unk], "byte_fallback": twin},
         "WordLevel": {"vocab": vocab, "unk_token": "<unk>" if twin else unk},
     }[algorithm]
     normalizer = {"type": "BertNormalizer"} | dict.fromkeys(
@@ -124,6 +124,11 @@ def tokenizer_json(algorithm: str, inputs: dict[str, str], *, twin: bool) -> Jso
     }
 
 
+def pieces(kind: str) -> list[str]:
+    """Some Unigram classes look for their special tokens among the pieces. BPE converters put them in themselves."""
+    return [*PIECES, *map(marker, ROLES)] if kind == "unigram" else PIECES
+
+
 def is_model_file(name: str) -> bool:
     return name.endswith((".model", ".spm"))
 
@@ -148,6 +153,13 @@ def vocabulary_file(name: str, kind: str, inputs: dict[str, str]) -> bytes:
     return "".join(f"{token}\n" for token in TOKENS).encode()
 
 
+def _score(token: str) -> float:
+    """Special tokens score zero, by which a class may look for them."""
+    if token in MERGED:
+        return MERGED.index(token) - 4.0
+    return 0.0 if token in map(marker, ROLES) else -5.0
+
+
 def _new_proto() -> Any:
     # transformers registers the message types itself, and protobuf refuses a second copy.
     from transformers.convert_slow_tokenizer import import_protobuf
@@ -161,10 +173,8 @@ def _sentencepiece(kind: str, inputs: dict[str, str]) -> bytes:
     if "spm:no_user_pieces" not in inputs:
         types[USER_PIECE] = user_defined
     proto = _new_proto()
-    for piece in PIECES:
-        proto.pieces.add(
-            piece=piece, score=MERGED.index(piece) - 4.0 if piece in MERGED else -5.0, type=types.get(piece, normal)
-        )
+    for piece in pieces(kind):
+        proto.pieces.add(piece=piece, score=_score(piece), type=types.get(piece, normal))
     trainer, normalizer = proto.trainer_spec, proto.normalizer_spec
     trainer.model_type = 1 if kind == "unigram" else 2
     trainer.bos_id, trainer.unk_id, trainer.eos_id, trainer.unk_piece = 0, 1, 2, UNK_PIECE

@@ -6,6 +6,7 @@ import inspect
 from typing import Any
 
 import transformers
+from transformers.convert_slow_tokenizer import SLOW_TO_FAST_CONVERTERS
 from transformers.models.auto import configuration_auto
 from transformers.models.auto import tokenization_auto as auto
 from transformers.tokenization_utils_base import PreTrainedTokenizerBase
@@ -22,7 +23,9 @@ def class_names() -> dict[str, Any]:
     entries = auto.TOKENIZER_MAPPING_NAMES.values()
     mapped = {name for entry in entries for name in (entry if isinstance(entry, tuple) else [entry]) if name}
     exported = {name for name in dir(transformers) if name.removesuffix("Fast").endswith(("Tokenizer", "Backend"))}
-    stems = {name.removesuffix("Fast") for name in mapped | exported | {"BloomTokenizer"}}
+    # v5 resolves the names of classes that it has dropped, without listing them.
+    dropped = {*SLOW_TO_FAST_CONVERTERS, "BloomTokenizer"}
+    stems = {name.removesuffix("Fast") for name in mapped | exported | dropped}
     found = {}
     for name in sorted(stems | {f"{stem}Fast" for stem in stems}):
         try:

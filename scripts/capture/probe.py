@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import tempfile
 from dataclasses import dataclass, field
@@ -60,12 +61,19 @@ class Probe:
                 (folder / "tokenizer.json").write_text(json.dumps(content))
             for _, file, kind in self.route.files:
                 (folder / file).write_bytes(fixtures.vocabulary_file(file, kind, self.inputs))
+            # A class may append to its own default list, which would carry over to later loads.
+            self.cls.model_input_names = list(_input_names(self.cls))
             try:
                 return self.cls.from_pretrained(name)
             except KeyboardInterrupt:
                 raise
             except BaseException as error:  # a Rust panic is not an Exception
                 return error
+
+
+@functools.cache
+def _input_names(cls: Any) -> tuple[str, ...]:
+    return tuple(cls.model_input_names)
 
 
 def is_tokenizer(loaded: Any) -> bool:

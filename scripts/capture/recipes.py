@@ -23,13 +23,16 @@ DIGEST_TEXTS = (
 def build_table(probe: Probe, states: dict[str, tuple[str, ...]]) -> Json:
     """Tries each input alone, then every combination of the states that changed something."""
     base = observe(probe)
-    inputs = []
+    inputs, refused, known = [], {}, {(): base}
     for name, alternatives in states.items():
         seen, groups = [base], [list[str]()]
         for state in alternatives:
             changed = dataclasses.replace(probe, inputs={name: state})
-            row = observe(changed)
+            row = known[((name, state),)] = observe(changed)
             if _same_effect(base, row, changed):
+                continue
+            if row == "raises" and isinstance(base, dict):
+                refused.setdefault(name, []).append(state)
                 continue
             if row not in seen:
                 seen.append(row)
@@ -38,11 +41,9 @@ def build_table(probe: Probe, states: dict[str, tuple[str, ...]]) -> Json:
         if len(groups) > 1:
             inputs.append({"name": name, "states": groups[1:]})
     choices = [[{}, *({item["name"]: group[0]} for group in item["states"])] for item in inputs]
-    rows = [
-        observe(dataclasses.replace(probe, inputs={name: state for part in chosen for name, state in part.items()}))
-        for chosen in itertools.product(*choices)
-    ]
-    return {"inputs": inputs, "rows": rows}
+    combinations = (tuple(item for part in chosen for item in part.items()) for chosen in itertools.product(*choices))
+    rows = [known.get(chosen) or observe(dataclasses.replace(probe, inputs=dict(chosen))) for chosen in combinations]
+    return {"inputs": inputs, "refused": refused, "rows": rows}
 
 
 def observe(probe: Probe) -> Json:
@@ -135,7 +136,7 @@ def _origin(tokenizer: Any, probe: Probe) -> Json:
     sources = [("tokenizer_file", fixtures.TOKENS)] if probe.route.reads_tokenizer_json else []
     for argument, name, kind in probe.route.files:
         if kind in ("bpe", "unigram") or name in ("vocab.json", "vocab.txt"):
-            sources.append((argument, fixtures.PIECES if kind else fixtures.TOKENS))
+            sources.append((argument, fixtures.pieces(kind) if kind else fixtures.TOKENS))
     for (argument, given), skip in itertools.product(sources, range(5)):
         kept = given[skip:]
         start = tokens.index(kept[0]) if kept[0] in tokens else 0

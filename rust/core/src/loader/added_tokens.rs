@@ -108,7 +108,7 @@ impl<'a> AddedTokens<'a> {
         }
         if let Some(&place) = self.places.get(&token.content) {
             let known = &mut self.tokens[place].token;
-            *known = token;
+            *known = AddedToken { special: known.special || token.special, ..token };
             return;
         }
         let in_vocabulary = self.vocabulary.and_then(|vocabulary| vocabulary.id(&token.content));

@@ -30,6 +30,10 @@ pub struct Behaviour {
     pub rebuilding_checks_whole_file: bool,
     /// `add_bos_token` with no `bos_token` raises, and is not just dropped.
     pub flag_without_token_raises: bool,
+    /// The generic class takes its `unk_token` from a SentencePiece model, as it does BOS and EOS.
+    pub names_unknown_piece: bool,
+    /// A `RuntimeError` in a class's constructor makes the load return `False`.
+    pub hides_runtime_errors: bool,
     /// `clean_up_tokenization_spaces` is ignored for BPE models.
     pub skips_clean_up_for_bpe: bool,
     /// It copies `model_input_names` while loading, so a null raises then and not when encoding.
@@ -122,6 +126,8 @@ pub(super) const V4_44: Behaviour = Behaviour {
     reads_merge_pairs: false,
     rebuilding_checks_whole_file: true,
     flag_without_token_raises: true,
+    hides_runtime_errors: false,
+    names_unknown_piece: false,
     skips_clean_up_for_bpe: false,
     copies_input_names: false,
     mistral_regex: None,
@@ -148,6 +154,7 @@ pub(super) const V4_57: Behaviour = Behaviour {
     stand_in_vocabularies: &["tekken.json", "tokenizer.model"],
     reads_extra_special_tokens: true,
     reads_merge_pairs: true,
+    hides_runtime_errors: true,
     mistral_regex: Some(FIRST_MISTRAL_REGEX),
     templates: Templates { reads_files: true, has_loop_controls: true, has_clock: true, ..V4_44.templates },
     ..V4_44
@@ -156,6 +163,7 @@ pub(super) const V4_57: Behaviour = Behaviour {
 pub(super) const V5_0: Behaviour = Behaviour {
     generation: Generation::Backends,
     swallows_config_errors: true,
+    hides_runtime_errors: false,
     mismatch: Mismatch::GenericFirst { for_unmapped_types: true },
     saved_paths: SavedPaths::OverrideUnlessNull,
     both_token_lists: BothTokenLists::BesideDict,
@@ -170,6 +178,7 @@ pub(super) const V5_3: Behaviour = Behaviour {
     stand_in_vocabularies: &["tekken.json", "tokenizer.model", "tiktoken.model"],
     both_token_lists: BothTokenLists::Never,
     flag_without_token_raises: false,
+    names_unknown_piece: true,
     ..V5_0
 };
 

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use super::added_tokens::AddedTokens;
 use super::arguments::Given;
-use super::attempt::{Attempt, Place};
+use super::attempt::Attempt;
 use super::data::{Defaults, MergeRecipe, Recipe, Splice, StepRecipe};
 use super::route::{Inputs, Plan};
 use super::special_tokens::{self, SpecialTokens};
-use super::steps::{self, Markers};
+use super::steps::{self, Lacking, Markers};
 use super::{
-    Backend, CauseKind, Effective, MergeList, Named, Pipeline, PythonBackend, Source, library, mistral, settings,
+    Backend, Effective, MergeList, Named, Pipeline, PythonBackend, Source, library, mistral, settings, token_checks,
 };
 use crate::files::Vocabulary;
 use crate::files::names::{VOCAB_JSON, VOCAB_TXT};
@@ -56,10 +56,12 @@ pub(super) fn effective(
         }
         (Plan::Pipeline(recipe), Some((source, vocabulary))) => {
             let added = AddedTokens::of_pipeline(attempt, &vocabulary, (&recipe, defaults.rebuilds), &inputs, &special);
-            let mut unset = Vec::new();
-            let mut pipeline = pipeline(&markers, &recipe, (source, vocabulary.clone()), &added, &mut unset);
+            let mut lacking = Lacking::default();
+            let mut pipeline = pipeline(&markers, &recipe, (source, vocabulary.clone()), &added, &mut lacking);
             pipeline.rebuilt = defaults.rebuilds && inputs.tokenizer_json.is_some();
-            check_unset(attempt, &unset);
+            token_checks::check_lacking(attempt, &lacking);
+            token_checks::check_empty(attempt, &recipe, &special);
+            token_checks::check_in_vocabulary(attempt, defaults, &special, &vocabulary);
             library::check(attempt, &inputs, &pipeline);
             mistral::patch(attempt, &mut pipeline);
             effective.cleans_up_spaces &= !skips_clean_up(attempt, &pipeline);
@@ -114,14 +116,14 @@ fn pipeline(
     recipe: &Recipe,
     (source, vocabulary): (Source, Arc<Vocabulary>),
     added: &AddedTokens,
-    unset: &mut Vec<String>,
+    lacking: &mut Lacking,
 ) -> Pipeline {
     let file = markers.inputs.tokenizer_json;
     let in_file = file
         .map(|file| [&file.normalizer, &file.pre_tokenizer, &file.model_options, &file.post_processor, &file.decoder]);
     let [normalizer, pre_tokenizer, model, post_processor, decoder] =
         std::array::from_fn(|index| match &markers.attempt.data.steps[recipe.steps[index]] {
-            StepRecipe::Own(step) => markers.step(step, &|token| added.id(token), unset),
+            StepRecipe::Own(step) => markers.step(step, &|token| added.id(token), lacking),
             StepRecipe::File(options) => in_file.map(|steps| steps::patched(steps[index], options)).unwrap_or_default(),
         });
     let merges = merges(markers, recipe.merges);
@@ -145,16 +147,6 @@ fn merges(markers: &Markers, recipe: MergeRecipe) -> MergeList {
     listed.map_or(MergeList::None, |all| {
         MergeList::Listed(Arc::new(all.iter().take(all.len().saturating_sub(skip_last)).skip(skip_first).collect()))
     })
-}
-
-/// Notes the tokens that the post-processor asks for and that are not set.
-fn check_unset(attempt: &mut Attempt, roles: &[String]) {
-    // 5.0 already forgives a missing `eos_token`.
-    let raises = |role: &&String| *role == "bos_token" || !attempt.has_backends();
-    if let Some(role) = roles.iter().find(raises).filter(|_| attempt.behaviour.flag_without_token_raises) {
-        let reason = format!("`{role}` is null, but the class is set to add it to every text");
-        attempt.fail(CauseKind::InvalidSpecialToken, Place::setting(role), reason);
-    }
 }
 
 fn skips_clean_up(attempt: &Attempt, pipeline: &Pipeline) -> bool {

@@ -69,6 +69,8 @@ pub(super) struct Defaults {
     pub token_flags: HashMap<Name, Vec<Name>>,
     /// The roles for which a null raises.
     pub required_tokens: Vec<Name>,
+    /// The roles whose token it cannot append.
+    pub tokens_in_vocabulary: Vec<Name>,
     pub extra_tokens: Vec<Name>,
     /// The extra tokens when the config lists some, with a marker in their place.
     pub extra_tokens_with_own: Vec<Name>,
@@ -92,6 +94,8 @@ pub(super) struct Defaults {
 #[serde(bound = "'de: 'static")]
 pub(super) struct Table {
     pub inputs: Vec<Input>,
+    /// The states of inputs that raise whatever the others are.
+    pub refused: IndexMap<Name, Vec<Name>>,
     pub rows: Vec<usize>,
 }
 

@@ -19,6 +19,7 @@ mod route;
 mod settings;
 mod special_tokens;
 mod steps;
+mod token_checks;
 
 pub use effective::{Added, Backend, Effective, MergeList, Named, Origin, Pipeline, PythonBackend, Side, Source, Step};
 pub use outcome::{Cause, CauseKind, ChosenBy, Outcome, RemoteCode, Verdict};
@@ -67,7 +68,7 @@ fn load_class(attempt: &mut Attempt, chosen: Option<&'static str>) -> Option<Eff
         return None;
     };
     settings::check(attempt, class);
-    special_tokens::check(attempt, &arguments, name, defaults);
+    token_checks::check_given(attempt, &arguments, name, defaults);
     let is_custom = attempt.causes.iter().any(|cause| cause.kind == CauseKind::RemoteCode);
     let has_own_files = chosen.is_none() && (is_custom || attempt.folder.tokenizer_json.is_absent());
     let planned = if has_own_files { None } else { Route::new(attempt, name, class, defaults).follow() };

@@ -10,6 +10,7 @@ pub struct Release {
     pub version: &'static str,
     pub behaviour: Behaviour,
     captured: &'static str,
+    pub(super) model_configs: &'static str,
     data: OnceLock<ReleaseData>,
 }
 
@@ -19,6 +20,7 @@ macro_rules! release {
             version: $version,
             behaviour: behaviour::$behaviour,
             captured: include_str!(concat!("releases/", $version, ".json")),
+            model_configs: include_str!(concat!("model_config/releases/", $version, ".jsonl")),
             data: OnceLock::new(),
         }
     };

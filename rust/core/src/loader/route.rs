@@ -50,7 +50,7 @@ impl<'r, 'a> Route<'r, 'a> {
     pub fn follow(mut self) -> Option<(Plan, Inputs<'a>)> {
         let file = &self.attempt.folder.tokenizer_json;
         let converts = self.conversion_setting();
-        if let Some(setting) = converts.filter(|_| self.class.routes.iter().all(|route| !self.converts_on(route))) {
+        if let Some(setting) = converts.filter(|_| !self.can_convert()) {
             let reason =
                 format!("`{setting}` asks for a conversion from a slow tokenizer, and `{}` has none", self.name);
             self.attempt.fail(CauseKind::FromSlow, Place::setting(setting), reason);
@@ -90,9 +90,13 @@ impl<'r, 'a> Route<'r, 'a> {
         }
     }
 
-    fn converts_on(&self, (key, &table): (&&str, &usize)) -> bool {
+    fn can_convert(&self) -> bool {
+        self.class.routes.iter().any(|(key, table)| key.starts_with("from_slow:") && self.works(*table))
+    }
+
+    fn works(&self, table: usize) -> bool {
         let data = self.attempt.data;
-        key.starts_with("from_slow:") && matches!(data.rows[data.tables[table].rows[0]], Row::Pipeline(_))
+        matches!(data.rows[data.tables[table].rows[0]], Row::Pipeline(_) | Row::Python { .. })
     }
 
     /// A path saved in tokenizer_config.json that takes the place of the real file. It leads nowhere on another machine.
@@ -114,7 +118,9 @@ impl<'r, 'a> Route<'r, 'a> {
         let own = self.table(&["json:", file.algorithm.unwrap_or(Algorithm::Bpe).as_str()].concat())?;
         // The settings were varied on the class's usual model only. They act alike on any other.
         let tables = self.class.routes.iter().filter(|(key, _)| key.starts_with("json:"));
-        let usual = tables.map(|(_, &table)| &self.attempt.data.tables[table]).find(|table| !table.inputs.is_empty());
+        let usual = tables
+            .map(|(_, &table)| &self.attempt.data.tables[table])
+            .find(|table| !table.inputs.is_empty() || !table.refused.is_empty());
         let table = usual.unwrap_or(own);
         let data = self.attempt.data;
         match (self.row(table), &data.rows[own.rows[0]]) {
@@ -199,7 +205,19 @@ impl<'r, 'a> Route<'r, 'a> {
     }
 
     fn row(&self, table: &Table) -> &'static Row {
-        self.attempt.data.row(table, |input| self.state(input))
+        if self.refused(table).is_some() {
+            &Row::Raises
+        } else {
+            self.attempt.data.row(table, |input| self.state(input))
+        }
+    }
+
+    /// The input that makes the class raise.
+    fn refused(&self, table: &Table) -> Option<&'static str> {
+        let mut refused = table.refused.iter();
+        refused
+            .find(|(input, states)| self.state(input).is_some_and(|state| states.contains(&state)))
+            .map(|(input, _)| *input)
     }
 
     fn state(&self, input: &str) -> Option<&'static str> {
@@ -240,7 +258,7 @@ impl<'r, 'a> Route<'r, 'a> {
 
     /// Notes why a row gives no working tokenizer.
     fn explain(&mut self, row: &Row, table: &Table) -> Option<Plan> {
-        let (name, data) = (self.name, self.attempt.data);
+        let name = self.name;
         let verdict = match row {
             Row::NeedsPackage => {
                 super::not_modelled(self.attempt, name);
@@ -250,21 +268,17 @@ impl<'r, 'a> Route<'r, 'a> {
             _ => Verdict::Fails,
         };
         self.attempt.returns_false = matches!(row, Row::ReturnsFalse);
-        let works = |row: &Row| matches!(row, Row::Pipeline(_) | Row::Python { .. });
-        let alone = |input: &str| data.row(table, |other| self.state(other).filter(|_| other == input));
-        let culprit = table.inputs.iter().map(|input| input.name).find(|input| !works(alone(input)));
-        let culprit = culprit.filter(|_| table.rows.iter().any(|&row| works(&data.rows[row])));
-        let culprit = culprit.filter(|input| works(&data.rows[table.rows[0]]) || input.contains(':'));
-        if let Some(setting) = culprit.filter(|input| !input.contains(':')) {
+        let refused = self.refused(table);
+        if let Some(setting) = refused.filter(|input| !input.contains(':')) {
             let value = self.attempt.setting(setting).map_or("absent", Value::kind);
             let reason = format!("`{setting}` is {value}, which `{name}` cannot take");
             self.attempt.note(verdict, CauseKind::InvalidSetting, Place::setting(setting), reason);
         } else if let Some(file) = self.inputs.tokenizer_json {
-            let step = culprit.and_then(|input| input.strip_prefix("json:"));
-            let part = step.map_or_else(
-                || format!("{} model", file.algorithm.map_or("unknown", Algorithm::as_str)),
-                |step| format!("`{step}`"),
-            );
+            let mut inputs = refused.into_iter().chain(table.inputs.iter().map(|input| input.name));
+            let part = match inputs.find_map(|input| input.strip_prefix("json:")) {
+                Some(step) => format!("`{step}`"),
+                None => format!("{} model", file.algorithm.map_or("unknown", Algorithm::as_str)),
+            };
             let reason = format!("`{name}` cannot work with the {part} of tokenizer.json");
             self.attempt.note(verdict, CauseKind::ClassMismatch, Place::setting("tokenizer_class"), reason);
         } else {
@@ -276,8 +290,7 @@ impl<'r, 'a> Route<'r, 'a> {
     fn no_vocabulary(&mut self, verdict: Verdict) -> Option<Plan> {
         let (name, folder) = (self.name, self.attempt.folder);
         let damaged = folder.damaged().find(|(file, _)| self.inputs.files.iter().any(|(_, given)| given == file));
-        let missing: Vec<&str> = self.class.files.values().copied().filter(|file| !folder.has(file)).collect();
-        let missing = missing.join(" and ");
+        let missing = self.missing_files().join(" and ");
         let (kind, place, reason) = match (self.diverted_by, damaged) {
             (Some(setting @ ("from_slow" | "add_prefix_space")), _) => {
                 let files = if missing.is_empty() {
@@ -307,6 +320,17 @@ impl<'r, 'a> Route<'r, 'a> {
         None
     }
 
+    /// The fewest files that would complete a set on which the class works.
+    fn missing_files(&self) -> Vec<&'static str> {
+        let working = self.class.routes.iter().filter(|(key, table)| is_own_format(key) && self.works(**table));
+        let sets = working.map(|(key, _)| {
+            let is_given = |argument: &str| key.split([':', ',', '=']).any(|part| part == argument);
+            let files = self.class.files.iter().filter(|(argument, _)| is_given(argument)).map(|(_, name)| *name);
+            files.filter(|name| !self.attempt.folder.has(name)).collect::<Vec<_>>()
+        });
+        sets.filter(|set| !set.is_empty()).min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_default()
+    }
+
     fn missing_vocabulary(&self, missing: &str) -> String {
         let mut vocabularies = [VOCAB_JSON, VOCAB_TXT].into_iter().chain(crate::files::names::SENTENCEPIECE);
         match vocabularies.find(|file| self.attempt.folder.has(file)) {
@@ -318,4 +342,9 @@ impl<'r, 'a> Route<'r, 'a> {
             Some(file) => format!("there is no tokenizer.json, and `{}` cannot be built from {file}", self.name),
         }
     }
+}
+
+/// Whether a route is of the class's own files. Any class also takes a tiktoken file in their place.
+fn is_own_format(key: &str) -> bool {
+    key.starts_with("files:") && !key.contains("=tiktoken")
 }

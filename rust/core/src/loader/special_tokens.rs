@@ -2,15 +2,15 @@
 
 use foldhash::HashSet;
 
+use super::Origin;
 use super::arguments::{ADDITIONAL, Arguments, Given, ROLES, Slot};
-use super::attempt::{Attempt, Place};
+use super::attempt::Attempt;
 use super::data::Defaults;
-use super::{CauseKind, Origin};
 use crate::files::SentencePiece;
 use crate::json::Value;
 
 const OWN_EXTRA: &str = "<@own_extra>";
-const EXTRA_ID: &str = "<extra_id_";
+pub(super) const EXTRA_ID: &str = "<extra_id_";
 
 pub(super) struct SpecialTokens {
     /// The standard roles, then the model's own.
@@ -52,7 +52,9 @@ impl SpecialTokens {
     pub fn name_pieces(&mut self, attempt: &Attempt, model: &SentencePiece) {
         let pieces =
             [(model.bos_id, &model.bos_piece), (model.eos_id, &model.eos_piece), (model.unk_id, &model.unk_piece)];
-        for (role, (id, piece)) in ROLES.into_iter().zip(pieces) {
+        for (role, (id, piece)) in
+            ROLES.into_iter().zip(pieces).take(2 + usize::from(attempt.behaviour.names_unknown_piece))
+        {
             if id.is_some() && self.content(role).is_none() && attempt.setting(role).is_none() {
                 self.named.push(Given::bare(role, piece, Origin::SentencePiece));
             }
@@ -88,27 +90,4 @@ pub(super) fn is_within_extra_ids(attempt: &Attempt, defaults: &Defaults, conten
     let number = content.strip_prefix(EXTRA_ID).and_then(|rest| rest.strip_suffix('>')?.parse::<i64>().ok());
     let count = attempt.setting("extra_ids").and_then(Value::as_i64).filter(|_| defaults.counts_extra_ids);
     number.zip(count).is_none_or(|(number, count)| number < count)
-}
-
-/// Notes what the class's constructor refuses among its tokens.
-pub(super) fn check(attempt: &mut Attempt, arguments: &Arguments, class: &str, defaults: &Defaults) {
-    for (role, slot) in ROLES.into_iter().zip(&arguments.roles) {
-        // Where a flag asks for the token, the post-processor decides.
-        let follows_flag = !attempt.has_backends() && matches!(role, "bos_token" | "eos_token");
-        if matches!(slot, Slot::Null) && defaults.required_tokens.contains(&role) && !follows_flag {
-            let reason = format!("`{role}` is null, and `{class}` cannot do without it");
-            attempt.fail(CauseKind::InvalidSpecialToken, Place::setting(role), reason);
-        }
-    }
-    if defaults.counts_extra_ids && !attempt.has_backends() {
-        let default = defaults.extra_tokens.iter().filter(|token| token.starts_with(EXTRA_ID)).count();
-        let wanted =
-            attempt.setting("extra_ids").and_then(Value::as_i64).map_or(default, |count| count.try_into().unwrap_or(0));
-        let listed = arguments.extra.iter().flatten().map(|given| &given.token.content);
-        let listed = listed.filter(|content| content.contains(EXTRA_ID)).collect::<HashSet<_>>().len();
-        if listed > 0 && wanted > 0 && listed != wanted {
-            let reason = format!("`extra_ids` is {wanted}, but `{ADDITIONAL}` lists {listed} `<extra_id_N>` tokens");
-            attempt.fail(CauseKind::InvalidSetting, Place::setting("extra_ids"), reason);
-        }
-    }
 }

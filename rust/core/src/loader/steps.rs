@@ -18,6 +18,15 @@ pub(super) struct Markers<'a> {
     pub tokens: &'a SpecialTokens,
 }
 
+/// What a class's own steps ask for and do not get.
+#[derive(Default)]
+pub(super) struct Lacking {
+    /// Roles with no token, which a template then goes without.
+    pub roles: Vec<String>,
+    /// A token with no id.
+    pub token: Option<String>,
+}
+
 /// The file's step, with some options overwritten.
 pub(super) fn patched(step: &Step, options: &serde_json::Map<String, Value>) -> Step {
     // The library respells an old Metaspace step, so its `add_prefix_space` is gone before any class sees it.
@@ -39,16 +48,16 @@ pub(super) fn charsmap(normalizer: &Value) -> Option<&str> {
 }
 
 impl Markers<'_> {
-    /// The class's own step. A template loses the tokens that are not set, whose roles are added to `unset`.
-    pub fn step(&self, recipe: &Step, id_of: &dyn Fn(&str) -> Option<u32>, unset: &mut Vec<String>) -> Step {
+    /// The class's own step.
+    pub fn step(&self, recipe: &Step, id_of: &dyn Fn(&str) -> Option<u32>, lacking: &mut Lacking) -> Step {
         if !has_marker(recipe) {
             return recipe.clone();
         }
         let mut step = Value::clone(recipe);
         if step["type"] == "TemplateProcessing" {
-            self.drop_unset_tokens(&mut step, unset);
+            self.drop_unset_tokens(&mut step, &mut lacking.roles);
         }
-        self.fill(&mut step, id_of);
+        self.fill(&mut step, id_of, lacking);
         Arc::new(step)
     }
 
@@ -67,21 +76,25 @@ impl Markers<'_> {
         }
     }
 
-    fn fill(&self, value: &mut Value, id_of: &dyn Fn(&str) -> Option<u32>) {
+    fn fill(&self, value: &mut Value, id_of: &dyn Fn(&str) -> Option<u32>, lacking: &mut Lacking) {
         match value {
             Value::String(text) => {
                 *value = match text.strip_prefix("<#>") {
                     // transformers gives the unknown token's id for a token that it lacks.
                     Some(token) => {
                         let unknown = || id_of(self.tokens.content("unk_token")?);
-                        id_of(&self.text(token)).or_else(unknown).unwrap_or_default().into()
+                        let id = id_of(&self.text(token)).or_else(unknown);
+                        if id.is_none() && !token.contains("<@") {
+                            lacking.token.get_or_insert_with(|| token.to_owned());
+                        }
+                        id.unwrap_or_default().into()
                     }
                     None => self.text(text).into(),
                 };
             }
-            Value::Array(items) => items.iter_mut().for_each(|item| self.fill(item, id_of)),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.fill(item, id_of, lacking)),
             Value::Object(members) => {
-                members.values_mut().for_each(|member| self.fill(member, id_of));
+                members.values_mut().for_each(|member| self.fill(member, id_of, lacking));
                 if members.keys().any(|key| key.contains("<@")) {
                     *members =
                         std::mem::take(members).into_iter().map(|(key, member)| (self.text(&key), member)).collect();

@@ -8,18 +8,11 @@ use foldhash::HashMap;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::loader::Release;
+use crate::loader::{RELEASES, Release};
 
 /// The name of a Python exception.
 pub(super) type Exception = &'static str;
 
-macro_rules! captured {
-    ($($version:literal),+) => {
-        [$(($version, include_str!(concat!("releases/", $version, ".jsonl")))),+]
-    };
-}
-
-const FILES: &[(&str, &str)] = &captured!("4.44.2", "4.57.6", "5.0.0", "5.3.0", "5.8.0", "5.15.1", "5.27.1");
 const FORMAT: u32 = 1;
 
 pub(super) struct Schema {
@@ -189,10 +182,9 @@ fn parse<T: Deserialize<'static>>(line: &'static str) -> T {
 
 impl Schema {
     pub fn of(release: &Release) -> &'static Self {
-        static SCHEMAS: [OnceLock<Schema>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
-        let index = FILES.iter().position(|(version, _)| *version == release.version);
-        let index = index.expect("a test finds every release's file");
-        SCHEMAS[index].get_or_init(|| Self::index(FILES[index].1))
+        static SCHEMAS: [OnceLock<Schema>; RELEASES.len()] = [const { OnceLock::new() }; RELEASES.len()];
+        let index = RELEASES.iter().position(|known| known == release).expect("there are no other releases");
+        SCHEMAS[index].get_or_init(|| Self::index(release.model_configs))
     }
 
     fn index(text: &'static str) -> Self {

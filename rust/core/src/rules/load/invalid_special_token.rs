@@ -35,10 +35,11 @@ fn check(context: &Context, report: &mut Report) {
         let is_list = obstacle.pointer().ends_with("_tokens");
         let help = match obstacle.value {
             None | Some(Value::Null) => "Name the token.",
+            Some(Value::String(text)) if text.is_empty() => "Name the tokens, or delete the empty ones.",
             Some(_) if is_list => "Write a list of strings.",
             Some(_) => "Write the token's text as a string.",
         };
-        let fix = obstacle.value.and_then(|value| {
+        let fix = obstacle.value.filter(|value| value.is_truthy()).and_then(|value| {
             let edits = [obstacle.set(as_strings(value, is_list)?)];
             let tokens = value.as_array().unwrap_or(std::slice::from_ref(value));
             Some(if tokens.iter().any(has_flag) { Fix::unsafe_(edits) } else { Fix::safe(edits) })

@@ -38,7 +38,7 @@ fn check(context: &Context, report: &mut Report) {
         }
         report.add(
             finding
-                .help("Add tokenizer.json, as `save_pretrained` writes it, from the model that this one is based on."),
+                .help("Add the missing vocabulary, as `save_pretrained` writes it, from the model that this one is based on."),
         );
     }
 }
