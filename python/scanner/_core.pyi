@@ -24,9 +24,9 @@ class Repaired(TypedDict):
     name: str
     folder: Path
     repo: str | None
-    # The rule, the fix's safety, the file, and the finding's message or the reason for declining.
-    applied: list[tuple[str, str, str, str]]
-    declined: list[tuple[str, str, str, str]]
+    # The rule, the fix's safety, and the finding's message or the reason for declining.
+    applied: list[tuple[str, str, str]]
+    declined: list[tuple[str, str, str]]
     # The file, whether it is new, its hunks, and whether a credential is masked in them.
     patches: list[tuple[str, bool, bytes, bool]]
     # The severity of each finding.
@@ -81,7 +81,9 @@ def fix(
     allow_unsafe: bool,
     diff: bool,
     progress: Callable[[int, int], object] | None,
-) -> list[Repaired]: ...
+) -> tuple[list[Repaired], int]:
+    """Return what became of each tokenizer, and how many were excluded."""
+
 def check_options(options: ScanOptions) -> tuple[list[str], list[str]]:
     """Raise `UsageError`, or return the releases that the options resolve to and the notes on that."""
 

@@ -63,9 +63,9 @@ def fix(paths: tuple[str, ...], *, diff: bool, unsafe: bool, output: Path | None
     for remark in _core.check_options(options)[1]:
         note(remark)
     with progress_bar("Fixing") as progress:
-        repairs = _core.fix(paths, options, unsafe, diff, progress)
+        repairs, excluded = _core.fix(paths, options, unsafe, diff, progress)
     if not repairs:
-        raise NoTokenizerError(nothing_found(list(paths), excluded=0))
+        raise NoTokenizerError(nothing_found(list(paths), excluded))
 
     if diff:
         _show_patches(repairs, paths, output)
@@ -121,10 +121,10 @@ def _report(terminal: Terminal, repairs: Sequence[Repaired], *, diff: bool) -> N
         applied = [] if diff else repaired["applied"]
         if applied or repaired["declined"]:
             terminal.line((repaired["name"], "strong"))
-        for rule, safety, _, message in applied:
+        for rule, safety, message in applied:
             label = "fixed" if safety == "safe" else "fixed (unsafe)"
             terminal.paragraph(["  ", (label, "good"), f" {rule}: "], message)
-        for rule, _, _, reason in repaired["declined"]:
+        for rule, _, reason in repaired["declined"]:
             terminal.paragraph(["  ", ("not fixed", "doubt"), f" {rule}: "], reason)
     terminal.paragraph([], " ".join(_totals(repairs, diff=diff)))
 

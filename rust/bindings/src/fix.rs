@@ -18,15 +18,15 @@ pub fn fix<'py>(
     allow_unsafe: bool,
     diff: bool,
     progress: Option<Py<PyAny>>,
-) -> PyResult<Vec<Bound<'py, PyDict>>> {
+) -> PyResult<(Vec<Bound<'py, PyDict>>, usize)> {
     let settings = settings(options)?;
     let mode = Mode { allowed: if allow_unsafe { Safety::Unsafe } else { Safety::Safe }, diff };
-    let repairs = py.detach(move || fixer::run(&paths, &settings, mode, poller(progress))).map_err(stopped_error)?;
-    repairs.into_iter().map(|repaired| to_dict(py, repaired)).collect()
+    let (repairs, excluded) = py.detach(move || fixer::run(&paths, &settings, mode, poller(progress))).map_err(stopped_error)?;
+    Ok((repairs.into_iter().map(|repaired| to_dict(py, repaired)).collect::<PyResult<_>>()?, excluded))
 }
 
 fn to_dict(py: Python<'_>, repaired: Repaired) -> PyResult<Bound<'_, PyDict>> {
-    let proposal = |fix: Proposal| (fix.rule, fix.safety.as_str(), fix.file, fix.text);
+    let proposal = |fix: Proposal| (fix.rule, fix.safety.as_str(), fix.text);
     let patch = |patch: Patch| (patch.file, patch.is_new_file, PyBytes::new(py, &patch.hunks), patch.is_masked);
     let dict = PyDict::new(py);
     dict.set_item("name", repaired.name)?;

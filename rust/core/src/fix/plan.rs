@@ -13,7 +13,6 @@ use crate::{drift, limits, secrets};
 pub struct Proposal {
     pub rule: &'static str,
     pub safety: Safety,
-    pub file: String,
     /// The finding's message if the fix was applied, and else why it was not.
     pub text: String,
 }
@@ -100,8 +99,8 @@ impl State {
         let untried = offers.filter(|(_, fix)| fix.safety <= allowed && !self.tried.contains(fix));
         let (reported, fix) = untried.min_by_key(|(_, fix)| fix.safety)?;
         self.tried.push(fix.clone());
-        let (file, text) = (reported.finding.file.to_string(), secrets::mask(&reported.finding.message).into_owned());
-        Some((Proposal { rule: reported.rule.name, safety: fix.safety, file, text }, fix.clone()))
+        let text = secrets::mask(&reported.finding.message).into_owned();
+        Some((Proposal { rule: reported.rule.name, safety: fix.safety, text }, fix.clone()))
     }
 
     fn try_fix(&self, fix: &Fix, rule: &str, original: &Contents, checker: &Checker) -> Result<Self, String> {

@@ -39,19 +39,19 @@ pub struct Repaired {
     pub failure: Option<String>,
 }
 
-/// `poll` is called as in [`engine::scan`]. The result is sorted by name.
+/// `poll` is called as in [`engine::scan`]. Gives the tokenizers sorted by name, and how many were excluded.
 pub fn run<E>(
     paths: &[PathBuf],
     settings: &Settings,
     mode: Mode,
     poll: impl FnMut(usize, usize) -> ControlFlow<E>,
-) -> Result<Vec<Repaired>, Stopped<E>> {
+) -> Result<(Vec<Repaired>, usize), Stopped<E>> {
     engine::supervise(settings.threads, poll, |progress| {
         let inputs: Vec<_> = paths.iter().cloned().map(Input::Path).collect();
         let mut candidates = source::discover(&inputs, &progress.cancelled)?;
-        candidates.retain(|candidate| {
-            !settings.excludes(&candidate.name) && !matches!(candidate.content, Content::Skipped(_))
-        });
+        candidates.retain(|candidate| !matches!(candidate.content, Content::Skipped(_)));
+        let discovered = candidates.len();
+        candidates.retain(|candidate| !settings.excludes(&candidate.name));
         if !mode.diff {
             candidates.iter().try_for_each(refuse_copies_of_the_hub)?;
         }
@@ -69,14 +69,14 @@ pub fn run<E>(
                 ..repaired.unwrap_or_else(|reason| Repaired { failure: Some(reason), ..Repaired::default() })
             }
         });
-        Ok(repairs.collect())
+        Ok((repairs.collect(), discovered - candidates.len()))
     })
 }
 
 fn refuse_copies_of_the_hub(candidate: &Candidate) -> Result<(), UsageError> {
     let place = if store::is_in_hub_cache(folder(candidate)) {
         "a Hugging Face cache, whose files are shared between revisions and programs"
-    } else if candidate.origin.repo.is_some() {
+    } else if store::is_in_mirror(folder(candidate)) {
         "a crawl's mirror, which must stay equal to the Hub"
     } else {
         return Ok(());

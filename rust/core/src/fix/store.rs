@@ -23,6 +23,10 @@ pub(super) fn is_in_hub_cache(folder: &Path) -> bool {
     folder.canonicalize().is_ok_and(|resolved| resolved.ancestors().any(is_cached_repo))
 }
 
+pub(super) fn is_in_mirror(folder: &Path) -> bool {
+    folder.canonicalize().is_ok_and(|resolved| resolved.ancestors().any(|repo| repo.join(source::INDEX_FILE).is_file()))
+}
+
 /// Writes every change beside its file, and only then renames each into place. `roots` are the paths the user gave.
 pub(super) fn write_all(changes: &[Change], roots: &[PathBuf]) -> Result<(), String> {
     let failure =

@@ -16,7 +16,7 @@ use super::{Candidate, Content, Entry, EntryKind, Origin, describe, display, is_
 use crate::files::{Kind, names};
 use crate::limits;
 
-pub(super) const INDEX_FILE: &str = ".scanner-index.json";
+pub(crate) const INDEX_FILE: &str = ".scanner-index.json";
 const VERSION: u32 = 1;
 
 #[derive(Deserialize)]

@@ -16,6 +16,7 @@ pub use cache::Cache;
 pub use discover::{Input, discover};
 pub(crate) use hub_cache::SNAPSHOTS;
 pub use listing::{Entry, EntryKind, is_tokenizer};
+pub(crate) use mirror::INDEX_FILE;
 pub use mirror::files_to_fetch;
 pub use read::{Contents, Reader};
 
