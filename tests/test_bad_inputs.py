@@ -62,6 +62,8 @@ STRAINING = {
 }
 INCOMPLETE = {
     "nested": "nesting limit",
+    "many-values": "2 million JSON values",
+    "many-steps": "steps and options",
     "oversized": "size limit",
     "oversized-template": "size limit",
     "pipe": "pipe, socket or device",
@@ -88,6 +90,8 @@ json.dump({{table: result.rows(table) for table in ("tokenizers", "verdicts", "f
 def write_file_system_faults(root):
     write_mirror(root, dict.fromkeys(INCOMPLETE, GENERIC.without(TC)))
     with_member('"deep": ' + "[" * 200_000 + "]" * 200_000).write(root / "nested")
+    with_member('"zeros": [' + "0," * 2_000_000 + "0]").write(root / "many-values")
+    GENERIC.edit(TJ, normalizer=[0] * 100_000).write(root / "many-steps")
     os.truncate(root / "oversized" / TJ, 3 << 30)
     template("x" * (2 << 20)).write(root / "oversized-template")
     os.mkfifo(root / "pipe" / TC)

@@ -1,13 +1,21 @@
 //! The JSON layer agrees with serde_json, finds every value again, and summarises or diagnoses any bytes.
 #![no_main]
 
-use scanner_core::files::Kind;
+use scanner_core::files::{File, Kind, SharedMembers, Summary};
 use scanner_core::json::{self, Value, edit, span};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let hash = blake3::hash(bytes);
     for kind in [Kind::TokenizerConfig, Kind::TokenizerJson, Kind::VocabJson, Kind::MergesTxt, Kind::VocabTxt] {
         let _ = kind.summarize(bytes, hash);
+    }
+    // The second reading finds the members that the first one left.
+    let shared = SharedMembers::default();
+    for (config, _) in [shared.read(bytes), shared.read(bytes)].into_iter().flatten() {
+        let Ok(Summary::TokenizerConfig(File::Read(whole))) = Kind::TokenizerConfig.summarize(bytes, hash) else {
+            panic!("only the shortcut reads this config");
+        };
+        assert_eq!(format!("{config:?}"), format!("{whole:?}"));
     }
     span::locate(bytes, &["", "/a", "/0/a", "/model/vocab"]);
 

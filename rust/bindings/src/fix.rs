@@ -21,7 +21,8 @@ pub fn fix<'py>(
 ) -> PyResult<(Vec<Bound<'py, PyDict>>, usize)> {
     let settings = settings(options)?;
     let mode = Mode { allowed: if allow_unsafe { Safety::Unsafe } else { Safety::Safe }, diff };
-    let (repairs, excluded) = py.detach(move || fixer::run(&paths, &settings, mode, poller(progress))).map_err(stopped_error)?;
+    let (repairs, excluded) =
+        py.detach(move || fixer::run(&paths, &settings, mode, poller(progress))).map_err(stopped_error)?;
     Ok((repairs.into_iter().map(|repaired| to_dict(py, repaired)).collect::<PyResult<_>>()?, excluded))
 }
 

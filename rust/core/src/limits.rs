@@ -27,6 +27,10 @@ pub const TEMPLATE_VALUE_DEPTH: usize = 100;
 pub const JSON_DEPTH: usize = 100;
 /// Keys and values in one JSON file. Memory follows this count, not the size. Real files reach 2.2 million.
 pub const JSON_VALUES: usize = 8_000_000;
+/// Keys and values in a config, all of which are kept. Real ones reach 150,000.
+pub const CONFIG_VALUES: usize = 2_000_000;
+/// Keys and values in tokenizer.json beside its vocabulary, merges and added tokens.
+pub const PIPELINE_VALUES: usize = 100_000;
 /// Findings in one file.
 pub const FINDINGS_PER_FILE: usize = 1000;
 /// Fixes that are tried on one tokenizer, each with a scan of its own.
@@ -61,7 +65,8 @@ pub fn may_keep_buffers_of(bytes: usize) -> bool {
 pub enum Exceeded {
     FileSize { limit: u64 },
     JsonDepth,
-    JsonValues,
+    JsonValues { limit: usize },
+    PipelineValues,
 }
 
 impl fmt::Display for Exceeded {
@@ -70,7 +75,10 @@ impl fmt::Display for Exceeded {
             Self::FileSize { limit } if limit >= MIB => write!(f, "over the size limit of {} MiB", limit / MIB),
             Self::FileSize { limit } => write!(f, "over the size limit of {} KiB", limit / KIB),
             Self::JsonDepth => write!(f, "over the nesting limit of {JSON_DEPTH} levels"),
-            Self::JsonValues => write!(f, "over the limit of {} million JSON values", JSON_VALUES / 1_000_000),
+            Self::JsonValues { limit } => write!(f, "over the limit of {} million JSON values", limit / 1_000_000),
+            Self::PipelineValues => {
+                write!(f, "over the limit of {PIPELINE_VALUES} JSON values in its steps and options")
+            }
         }
     }
 }

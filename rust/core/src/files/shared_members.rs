@@ -31,7 +31,7 @@ impl SharedMembers {
     /// The config, and where its large values lie. `None` for a file with anything unusual, which is then read whole.
     pub fn read(&self, text: &[u8]) -> Option<(TokenizerConfig, Vec<Range<usize>>)> {
         // Only a longer text can pass the limit on values, which is counted over the whole.
-        if text.len() > limits::JSON_VALUES {
+        if text.len() > 2 * limits::CONFIG_VALUES {
             return None;
         }
         let (mut members, mut ranges, mut is_plain) = (Vec::new(), Vec::new(), true);

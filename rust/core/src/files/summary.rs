@@ -111,12 +111,12 @@ impl Kind {
             return Err(Exceeded::FileSize { limit: self.size_limit() });
         }
         Ok(match self {
-            Self::TokenizerConfig => Summary::TokenizerConfig(json_file(bytes, TokenizerConfig::new)?),
+            Self::TokenizerConfig => Summary::TokenizerConfig(config_file(bytes, TokenizerConfig::new)?),
             Self::TokenizerJson => {
                 Summary::TokenizerJson(json_file(bytes, |document| TokenizerJson::new(document, hash))?)
             }
-            Self::Config => Summary::Config(json_file(bytes, Config::new)?),
-            Self::VocabJson => Summary::VocabJson(json_file(bytes, |document| VocabJson::new(document, hash))?),
+            Self::Config => Summary::Config(config_file(bytes, Config::new)?),
+            Self::VocabJson => Summary::VocabJson(json_file(bytes, |document| Ok(VocabJson::new(document, hash)))?),
             Self::MergesTxt => Summary::MergesTxt(text_file(bytes, hash, MergesTxt::new)),
             Self::VocabTxt => Summary::VocabTxt(text_file(bytes, hash, VocabTxt::new)),
             Self::Template => Summary::Template(text_file(bytes, hash, Text::new)),
@@ -128,8 +128,15 @@ impl Kind {
     }
 }
 
-fn json_file<T>(bytes: &[u8], summarize: impl Fn(Document<'_>) -> T) -> Result<File<T>, Exceeded> {
-    let read = |bytes: &[u8]| json::read(bytes, |document| Arc::new(summarize(document)));
+fn config_file<T>(bytes: &[u8], summarize: fn(Document<'_>) -> T) -> Result<File<T>, Exceeded> {
+    let limit = limits::CONFIG_VALUES;
+    json_file(bytes, |document| {
+        (document.root.weight() <= limit).then(|| summarize(document)).ok_or(Exceeded::JsonValues { limit })
+    })
+}
+
+fn json_file<T>(bytes: &[u8], summarize: impl Fn(Document<'_>) -> Result<T, Exceeded>) -> Result<File<T>, Exceeded> {
+    let read = |bytes: &[u8]| json::read(bytes, &summarize)?.map(Arc::new).map_err(json::Error::Limit);
     match read(bytes) {
         Ok(content) => Ok(File::Read(content)),
         Err(json::Error::Limit(limit)) => Err(limit),

@@ -111,7 +111,8 @@ impl State {
         let next = Self::of(draft, checker)?;
         for (before, after) in self.outcomes.iter().zip(&next.outcomes) {
             // A fix for drift moves the other releases towards the reference, which must stay where it is.
-            let is_pinned = rules::is_about_drift(rule) && checker.settings.releases[0].version == before.release.version;
+            let is_pinned =
+                rules::is_about_drift(rule) && checker.settings.releases[0].version == before.release.version;
             if let Some(harm) = harm(before, after, fix.safety == Safety::Safe || is_pinned) {
                 return Err(format!("on transformers {} it would {harm}", before.release.version));
             }

@@ -47,7 +47,7 @@ thread_local! {
 /// Parses `bytes` and lends the result to `summarize`. Only what that returns outlives the call.
 pub fn read<T>(bytes: &[u8], summarize: impl FnOnce(Document<'_>) -> T) -> Result<T, Error> {
     if has_too_many_values(bytes) {
-        return Err(Error::Limit(Exceeded::JsonValues));
+        return Err(Error::Limit(Exceeded::JsonValues { limit: limits::JSON_VALUES }));
     }
     let Scratch { mut input, mut buffers, tape } = SCRATCH.take().unwrap_or_else(|| Scratch {
         input: Vec::new(),

@@ -58,6 +58,11 @@ impl<'a> View<'a> {
         }
     }
 
+    /// The number of keys and values within, and this one.
+    pub fn weight(self) -> usize {
+        self.0.len()
+    }
+
     /// The two strings of `["a", "b"]`.
     pub fn as_string_pair(self) -> Option<(&'a str, &'a str)> {
         if let [Node::Array { len: 2, .. }, Node::String(a), Node::String(b)] = self.0 { Some((a, b)) } else { None }

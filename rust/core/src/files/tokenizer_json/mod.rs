@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::{AddedToken, Hash, Merges, Vocabulary};
 use crate::json::{self, Document, View};
+use crate::limits::{self, Exceeded};
 use crate::wording::quoted;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -94,8 +95,13 @@ pub struct TokenizerJson {
 }
 
 impl TokenizerJson {
-    pub(super) fn new(document: Document<'_>, hash: Hash) -> Self {
+    pub(super) fn new(document: Document<'_>, hash: Hash) -> Result<Self, Exceeded> {
         let root = document.root;
+        let model_part = |key| root.get("model")?.get(key);
+        let bulk = [model_part("vocab"), model_part("merges"), root.get("added_tokens")];
+        if root.weight() - bulk.into_iter().flatten().map(View::weight).sum::<usize>() > limits::PIPELINE_VALUES {
+            return Err(Exceeded::PipelineValues);
+        }
         let mut rejected = Vec::from_iter(check_document(document));
         let step = |key| Arc::new(root.get(key).map(|step| step.to_value().to_serde()).unwrap_or_default());
         let model = model::read(root.get("model"), &mut rejected);
@@ -119,7 +125,7 @@ impl TokenizerJson {
         };
         let refused_steps: Vec<_> = steps::check(&file).collect();
         file.rejected.extend(refused_steps);
-        file
+        Ok(file)
     }
 
     /// The items of `added_tokens`, if there is such a list.
