@@ -3,6 +3,7 @@
 
 use std::fs;
 use std::path::Path;
+use std::sync::LazyLock;
 
 use scanner_core::engine::Checker;
 use scanner_core::files::names;
@@ -21,25 +22,27 @@ const FILES: [&str; 7] = [
     names::CHAT_TEMPLATE_JINJA,
 ];
 
+static SETTINGS: LazyLock<Settings> = LazyLock::new(|| Settings::new(&Options::default()).unwrap());
+/// Kept between inputs, as in a scan, so that patterns and templates are compiled once.
+static CHECKER: LazyLock<Checker> = LazyLock::new(|| Checker::new(&SETTINGS));
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let folder = tempfile::tempdir().unwrap();
     for (name, content) in FILES.iter().zip(bytes.split(|byte| *byte == b'\x0c')).filter(|(_, part)| !part.is_empty()) {
         fs::write(folder.path().join(name), content).unwrap();
     }
-    let settings = Settings::new(&Options::default()).unwrap();
-    let checker = Checker::new(&settings);
     let allowed = if bytes.len() % 2 == 0 { Safety::Safe } else { Safety::Unsafe };
 
-    let Some(first) = plan(folder.path(), &checker, allowed).filter(|plan| !plan.applied.is_empty()) else { return };
+    let Some(first) = plan(folder.path(), allowed).filter(|plan| !plan.applied.is_empty()) else { return };
     for (name, text) in &first.draft.changed {
         assert!(!name.ends_with(".json") || scanner_core::json::parse(text.as_bytes()).is_ok());
         fs::write(folder.path().join(name), text.as_bytes()).unwrap();
     }
-    let second = plan(folder.path(), &checker, allowed).unwrap();
+    let second = plan(folder.path(), allowed).unwrap();
     assert!(second.draft.changed.is_empty(), "{:?} and then {:?}", first.applied, second.applied);
 });
 
-fn plan(folder: &Path, checker: &Checker, allowed: Safety) -> Option<Plan> {
+fn plan(folder: &Path, allowed: Safety) -> Option<Plan> {
     let name = |entry: fs::DirEntry| entry.file_name().to_string_lossy().into();
     let entries =
         fs::read_dir(folder).unwrap().map(|entry| Entry { name: name(entry.unwrap()), kind: EntryKind::File });
@@ -49,5 +52,5 @@ fn plan(folder: &Path, checker: &Checker, allowed: Safety) -> Option<Plan> {
         origin: Origin::default(),
         content: Content::Folder(entries.collect()),
     };
-    fix::plan(&checker.read(&candidate).ok()?, checker, allowed).ok()
+    fix::plan(&CHECKER.read(&candidate).ok()?, &CHECKER, allowed).ok()
 }
