@@ -4,6 +4,9 @@ from support.examples import Failing, Passing, Raises, RuleExamples
 UNDEFINED = [{"SpecialToken": {"id": "<new>", "type_id": 0}}, {"Sequence": {"id": "A", "type_id": 0}}]
 PAIRS = [merge.split(" ") for merge in GENERIC.files[TJ]["model"]["merges"]]
 WITHOUT_TABLE = GENERIC.cfg(added_tokens_decoder=DROP)
+BOTH_LISTS = WITHOUT_TABLE.cfg(additional_special_tokens=[EOS], extra_special_tokens={}).put(
+    MAP, {"additional_special_tokens": [token(EOS)]}
+)
 ONLY_CONFIG = {"configs_only": True}
 
 
@@ -57,6 +60,7 @@ class TestLoad(RuleExamples):
         ),
         Failing("invalid-special-token", LLAMA.cfg(bos_token=None), "needed by the class"),
         Failing("invalid-special-token", LLAMA_SPM.without(TJ).cfg(bos_token="", unk_token=""), "empty"),
+        Passing("invalid-special-token", BOTH_LISTS, "5.0.0 alone reads the map's list here"),
         Passing("invalid-special-token", GENERIC.cfg(eos_token={"__type": "AddedToken", "content": EOS})),
         Failing("invalid-added-token", GENERIC.cfg(added_tokens_decoder=None), "null"),
         Failing("invalid-added-token", GENERIC.declare(300, "<new>"), "a string"),
@@ -72,6 +76,7 @@ class TestLoad(RuleExamples):
         Failing("invalid-setting", GENERIC.cfg(model_input_names=None), "the inputs"),
         Failing("invalid-setting", BERT.cfg(do_lower_case="false"), "a switch of the class"),
         Failing("invalid-setting", GENERIC.cfg(chat_template=["{{ messages }}"]), "a list of templates"),
+        Failing("invalid-setting", GENERIC.cfg(post_processor={"type": "ByteLevel"}), "a part of tokenizer.json"),
         Passing("invalid-setting", BERT.cfg(strip_accents=None)),
         Failing("key-shadows-method", GENERIC.cfg(add_special_tokens=True)),
         Passing("key-shadows-method", GENERIC.cfg(max_length=8)),

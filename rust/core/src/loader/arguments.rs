@@ -167,8 +167,11 @@ impl Arguments {
         });
         let additional_in_config = additional[0].filter(|_| additional_counts);
         let extra_in_config = extra[0].filter(|extra| additional_in_config.is_none() || extra.value.is_truthy());
+        // Under its own name, special_tokens_map.json can still replace it.
+        let is_renamed = additional_in_config.is_some()
+            && (extra[0].is_none() || extra_in_config.is_none() && both == BothTokenLists::BesideEmptyOrDict);
         let has_list = extra_in_config.is_some_and(|extra| extra.members().is_none())
-            || additional_in_config.is_some_and(|_| extra_in_config.is_none())
+            || is_renamed
             || extra[1].is_some_and(|extra| extra.members().is_none());
         let additional = if has_list { additional_in_config } else { additional[1].or(additional_in_config) };
         for written in [extra_in_config, additional, extra[1]].into_iter().flatten() {

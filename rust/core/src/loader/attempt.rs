@@ -6,6 +6,8 @@ use super::{Cause, CauseKind, Release, Verdict};
 use crate::files::{File, Folder, TokenizerConfig, names};
 use crate::json::{self, Value};
 
+const ONLY_CONFIG: &str = "only tokenizer_config.json was read";
+
 #[derive(Clone)]
 pub(super) struct Attempt<'a> {
     pub folder: &'a Folder,
@@ -65,7 +67,8 @@ impl<'a> Attempt<'a> {
     /// Notes that files were left unseen.
     pub fn unseen(&mut self, file: &str) {
         if !self.causes.iter().any(|cause| cause.kind == CauseKind::Unseen) {
-            self.note(Verdict::Unknown, CauseKind::Unseen, Place::file(file), [file, " was not read"].concat());
+            let reason = if self.folder.complete { [file, " was not read"].concat() } else { ONLY_CONFIG.to_owned() };
+            self.note(Verdict::Unknown, CauseKind::Unseen, Place::file(file), reason);
         }
     }
 

@@ -67,7 +67,7 @@ fn load_class(attempt: &mut Attempt, chosen: Option<&'static str>) -> Option<Eff
         not_modelled(attempt, name);
         return None;
     };
-    settings::check(attempt, class);
+    settings::check(attempt, class, defaults);
     token_checks::check_given(attempt, &arguments, name, defaults);
     let is_custom = attempt.causes.iter().any(|cause| cause.kind == CauseKind::RemoteCode);
     let has_own_files = chosen.is_none() && (is_custom || attempt.folder.tokenizer_json.is_absent());

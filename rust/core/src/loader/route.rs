@@ -339,6 +339,9 @@ impl<'r, 'a> Route<'r, 'a> {
             Some(file) if self.inputs.files.iter().any(|(_, given)| *given == file) && !missing.is_empty() => {
                 format!("there is no tokenizer.json, and {file} comes without {missing}")
             }
+            Some(file) if self.name == self.attempt.data.generic => {
+                format!("there is no tokenizer.json, and the generic class cannot be built from {file}")
+            }
             Some(file) => format!("there is no tokenizer.json, and `{}` cannot be built from {file}", self.name),
         }
     }

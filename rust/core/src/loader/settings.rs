@@ -11,7 +11,7 @@ use crate::wording::quoted;
 
 const INPUT_NAMES: &str = "model_input_names";
 
-pub(super) fn check(attempt: &mut Attempt, class: &Class) {
+pub(super) fn check(attempt: &mut Attempt, class: &Class, defaults: &Defaults) {
     for key in attempt.config.and_then(|config| config.root.as_object()).into_iter().flat_map(|members| members.keys())
     {
         if attempt.data.methods.contains(key.as_str()) || class.methods.contains(&key.as_str()) {
@@ -32,6 +32,11 @@ pub(super) fn check(attempt: &mut Attempt, class: &Class) {
     {
         let reason = format!("`split_special_tokens` is {}, not true or false", value.kind());
         attempt.fail(CauseKind::InvalidSetting, Place::setting("split_special_tokens"), reason);
+    }
+    let is_replaced = defaults.rebuilds && !attempt.folder.tokenizer_json.is_absent();
+    if attempt.has_backends() && class.fast && !is_replaced && attempt.is_set("post_processor") {
+        let reason = "`post_processor` belongs in tokenizer.json, and here it is taken for an argument";
+        attempt.fail(CauseKind::InvalidSetting, Place::setting("post_processor"), reason);
     }
     check_templates(attempt);
     check_encoding(attempt);

@@ -36,6 +36,7 @@ fn check(context: &Context, report: &mut Report) {
             "model_max_length" | "max_len" => "Write the limit as an integer.",
             "model_input_names" => r#"List the inputs, such as `["input_ids", "attention_mask"]`, or delete the key."#,
             "chat_template" => "Give each item a `name` and a `template`, or write one template as a string.",
+            "post_processor" => "Delete the key. If this file is a copy of tokenizer.json, restore the real config.",
             "extra_ids" => "Set `extra_ids` to the number of such tokens.",
             "fix_mistral_regex" => "Delete the key, and correct the split pattern in tokenizer.json if it is wrong.",
             _ => "Write true or false, or delete the key.",

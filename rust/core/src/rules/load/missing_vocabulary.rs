@@ -36,9 +36,8 @@ fn check(context: &Context, report: &mut Report) {
             )
             .into();
         }
-        report.add(
-            finding
-                .help("Add the missing vocabulary, as `save_pretrained` writes it, from the model that this one is based on."),
-        );
+        report.add(finding.help(
+            "Add the missing vocabulary, as `save_pretrained` writes it, from the model that this one is based on.",
+        ));
     }
 }

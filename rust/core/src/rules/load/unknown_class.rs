@@ -36,27 +36,29 @@ rule! {
 
 fn check(context: &Context, report: &mut Report) {
     for obstacle in obstacles(context, CauseKind::UnknownClass) {
-        let name = obstacle.value.and_then(Value::as_str).unwrap_or_default();
-        let first_with_it = RELEASES.iter().find(|release| release.knows_class(name) && name != "AutoTokenizer");
-        let is_generic = first_with_it.is_some_and(|release| release.generic_class() == name);
-        let has_file = !context.folder.tokenizer_json.is_absent();
-        let help = match (
-            first_with_it,
-            first_with_it.is_none().then(|| look_alike(name, obstacle.outcome.release)).flatten(),
-        ) {
-            _ if is_generic => format!("Name `{PORTABLE_CLASS}`, which is the same class and exists in every release."),
-            (Some(release), _) => {
-                format!("Use a release that has the class, such as {}, or name `{PORTABLE_CLASS}`.", release.version)
-            }
-            (None, Some(known)) => format!("Did you mean `{known}`?"),
-            (None, None) if has_file => format!(
-                "Name `{PORTABLE_CLASS}` if tokenizer.json is the whole tokenizer. A class of your own needs an `auto_map`."
-            ),
-            (None, None) => "Name a built-in class, or add an `auto_map` that points at the class's code.".to_owned(),
-        };
-        let edits = [Edit::set(TOKENIZER_CONFIG, "/tokenizer_class", PORTABLE_CLASS)];
-        let fix = if is_generic { Some(Fix::safe(edits)) } else { has_file.then(|| Fix::unsafe_(edits)) };
+        let name = obstacle.value.and_then(Value::as_str).filter(|name| *name != "AutoTokenizer").unwrap_or_default();
+        let (help, fix) = remedy(name, obstacle.outcome.release, !context.folder.tokenizer_json.is_absent());
         report.add(obstacle.finding().help(help).fix(fix));
+    }
+}
+
+fn remedy(name: &str, release: &Release, has_tokenizer_json: bool) -> (String, Option<Fix>) {
+    let naming = |class: &str| [Edit::set(TOKENIZER_CONFIG, "/tokenizer_class", class)];
+    let generic = has_tokenizer_json.then(|| Fix::unsafe_(naming(PORTABLE_CLASS)));
+    if let Some(other) = RELEASES.iter().rev().find(|other| other.knows_class(name)) {
+        if other.generic_class() == name {
+            let help = format!("Name `{PORTABLE_CLASS}`, which is the same class and exists in every release.");
+            return (help, Some(Fix::safe(naming(PORTABLE_CLASS))));
+        }
+        let version = other.version;
+        (format!("Use a release that has the class, such as {version}, or name `{PORTABLE_CLASS}`."), generic)
+    } else if let Some(known) = look_alike(name, release) {
+        (format!("Did you mean `{known}`?"), Some(Fix::unsafe_(naming(known))))
+    } else if has_tokenizer_json {
+        let own = "A class of your own needs an `auto_map`.";
+        (format!("Name `{PORTABLE_CLASS}` if tokenizer.json is the whole tokenizer. {own}"), generic)
+    } else {
+        ("Name a built-in class, or add an `auto_map` that points at the class's code.".to_owned(), None)
     }
 }
 
