@@ -4,6 +4,7 @@ import json
 
 import pytest
 from support import CHAT, GENERIC, TC, write_mirror
+from support.real import DEFAULT_RELEASES
 from support.templates import TOKENS, WITHOUT_TOKENS, compare
 
 import scanner
@@ -76,6 +77,7 @@ SNIPPETS = r"""
 {% elseif %}
 """.strip().splitlines()
 WHITESPACE = [
+    "{% raw %}\n{{ a }}\n{% endraw %}\nb",
     "a\r\n{% if true %}\r\n  b\r\n  {% endif %}\r\n{{ 'c\r\nd' }}\r\n",
     "  {#- c #}\n{%+ if 1 +%}\n{% endif %}\n\n",
 ]
@@ -94,6 +96,11 @@ def test_a_gap_in_the_engine_is_never_a_fault(real):
     assert [(render.status, type(render.theirs)) for render in renders] == [("unchecked", str)] * len(GAPS)
 
 
+def named_tokens(config):
+    tokens = {key: value.get("content") if isinstance(value, dict) else value for key, value in config.items()}
+    return {key: token for key, token in tokens.items() if key.endswith("_token") and isinstance(token, str)}
+
+
 def wild_templates(repos):
     """Each distinct template with the tokens that its config names."""
     found = {}
@@ -107,16 +114,14 @@ def wild_templates(repos):
                 configs.append({})
         for value in (config.get("chat_template") for config in configs):
             texts += [entry["template"] for entry in value] if isinstance(value, list) else [value]
-        named = {key: value for key, value in configs[0].items() if key.endswith("_token")}
-        tokens = {key: value["content"] if isinstance(value, dict) else value for key, value in named.items()}
-        found |= {text: {key: it for key, it in tokens.items() if isinstance(it, str)} for text in texts if text}
+        found |= {text: named_tokens(configs[0]) for text in texts if text}
     return list(found.items())
 
 
 def test_wild_templates_render_as_in_transformers(real, data_set):
     templates = wild_templates(data_set("wild") / "repos")
     assert len(templates) > 80
-    for release in set(real.releases) & set(scanner._core.DEFAULT_RELEASES):
+    for release in set(real.releases) & set(DEFAULT_RELEASES):
         renders = compare(real, release, templates)
         agreeing = sum(render.agrees for render in renders)
         print(f"{release}: {agreeing} of {len(renders)} renders of {len(templates)} templates agree")
@@ -134,27 +139,24 @@ GOES_WRONG = f"""[
 ]"""
 
 
-def test_template_errors_in_wild_are_confirmed(real, data_set, tmp_path):
+def with_vocabulary(folder):
+    """The folder's templates and named tokens on a small vocabulary, as many folders lack their own."""
+    config = json.loads((folder / TC).read_bytes())
+    repo = WITHOUT_TOKENS.cfg(chat_template=config.get("chat_template"), **named_tokens(config))
+    for file in folder.glob("chat_template.*"):
+        repo = repo.put(file.name, file.read_bytes())
+    return repo
+
+
+def test_template_errors_in_wild_are_confirmed(real, data_set):
     repos = data_set("wild") / "repos"
-    result = scanner.scan(repos, transformers=real.releases, select=["template"])
-    loads = {(row["name"], row["transformers"]) for row in result.rows("verdicts") if row["verdict"] == "loads"}
-    errors = [row for row in result.rows("findings") if row["severity"] == "error"]
-    assert len(loads) > 100
-    confirmed = 0
+    findings = scanner.scan(repos, transformers=real.releases, select=["template"]).rows("findings")
+    errors = [row for row in findings if row["severity"] == "error"]
+    print(f"{len(errors)} of {len(findings)} template findings are errors")
+    assert findings
     for error in errors:
-        for release in set(error["transformers"]) & set(real.releases):
-            folder = repos / error["name"]
-            if (error["name"], release) not in loads:
-                # The folder lacks its vocabulary, so its template is lent one.
-                source = (folder / error["file"]).read_text(encoding="utf-8")
-                if error["file"] == TC:
-                    lender = GENERIC.cfg(chat_template=json.loads(source)["chat_template"])
-                else:
-                    lender = WITHOUT_TOKENS.put(error["file"], source)
-                folder = lender.write(tmp_path / str(confirmed))
-            assert any(real.evaluate(release, folder, GOES_WRONG, name=error["name"])), (release, error)
-            confirmed += 1
-    print(f"{len(errors)} errors, confirmed in {confirmed} loads")
+        for release in error["transformers"]:
+            assert any(real.evaluate(release, with_vocabulary(repos / error["name"]), GOES_WRONG)), (release, error)
 
 
 def test_healthy_cases_get_no_error(data_set):

@@ -1,4 +1,6 @@
-import pytest
+import re
+
+import scanner
 from support import GENERIC, MC
 from support.examples import Failing, Passing, RuleExamples
 
@@ -19,14 +21,15 @@ class TestPrivacy(RuleExamples):
     )
 
 
-@pytest.mark.parametrize("secret", [ACCESS_TOKEN, BODY], ids=["by shape", "by key"])
-def test_no_output_shows_a_credential(secret, cli, tmp_path):
-    # From 5.0 on the key also names a special token, which other rules quote. The class makes `fix` edit a near line.
-    repo = GENERIC.cfg(use_auth_token=secret).named("TokenizersBackend")
+def test_no_output_shows_a_credential(cli, tmp_path):
+    # From 5.0 on these keys also name special tokens, which other rules quote, whole or in pieces.
+    repo = GENERIC.cfg(use_auth_token=ACCESS_TOKEN, hub_token=BODY[::-1] * 2)
     folder, saved = repo.write(tmp_path / "repo"), tmp_path / "saved"
     formats = ["text", "json", "csv", "sarif", "github", "markdown", "html"]
     runs = [cli("scan", folder, "--show-info", "--format", name, "--save", saved) for name in formats]
     runs += [cli("report", saved), cli("fix", folder, "--diff", "--unsafe")]
     for run in runs:
         assert "use_auth_token" in run.stdout or "saved-credential" in run.stdout, run
-        assert BODY[:9] not in run.stdout + run.stderr, run.args
+        assert not re.search(r"aB3|3Ba|`B`", run.stdout + run.stderr), run.args
+    tokens = scanner.scan(folder, transformers=["5.27.1"], added_tokens=True).rows("added_tokens")
+    assert {"hf_" + "*" * 36, "*" * 72} < {row["content"] for row in tokens}

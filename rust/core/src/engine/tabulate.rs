@@ -13,7 +13,7 @@ use crate::finding::{Severity, Text};
 use crate::loader::{Backend, Outcome, Verdict};
 use crate::rows::{AddedTokenRow, FindingRow, ROLES, Scanned, Status, TokenizerRow, VerdictRow};
 use crate::rules::Reported;
-use crate::secrets::mask;
+use crate::secrets::{Saved, mask};
 use crate::settings::Settings;
 use crate::source::{self, Candidate, Content, Contents};
 
@@ -40,6 +40,7 @@ pub fn unchecked(candidate: &Candidate, settings: &Settings, status: Status, rea
 }
 
 pub fn checked(candidate: &Candidate, settings: &Settings, contents: &Contents, checked: Checked) -> Scanned {
+    let secrets = Saved::of(&contents.folder);
     let count = |severity| Some(checked.findings.iter().filter(|reported| reported.severity == severity).count());
     let mut tokenizer = TokenizerRow {
         status: if checked.incomplete.is_some() { Status::Incomplete } else { Status::Checked },
@@ -56,14 +57,14 @@ pub fn checked(candidate: &Candidate, settings: &Settings, contents: &Contents, 
             .outcomes
             .iter()
             .zip(&checked.drifts)
-            .map(|(outcome, drift)| verdict(outcome, drift.as_deref()))
+            .map(|(outcome, drift)| verdict(outcome, drift.as_deref(), &secrets))
             .collect(),
         added_tokens: if settings.added_tokens {
-            added_tokens(&contents.folder, &checked.outcomes)
+            added_tokens(&contents.folder, &checked.outcomes, &secrets)
         } else {
             Vec::new()
         },
-        findings: findings(candidate, contents, checked.findings),
+        findings: findings(candidate, contents, checked.findings, &secrets),
         ignored: checked.ignored,
     }
 }
@@ -73,20 +74,20 @@ fn identity(candidate: &Candidate) -> TokenizerRow {
     TokenizerRow { path, origin: candidate.origin.clone(), ..TokenizerRow::default() }
 }
 
-fn verdict(outcome: &Outcome, drift: Option<&Drift>) -> VerdictRow {
+fn verdict(outcome: &Outcome, drift: Option<&Drift>, secrets: &Saved) -> VerdictRow {
     VerdictRow {
         release: outcome.release,
         verdict: outcome.verdict,
         class: outcome.loaded_class(),
         tokens: drift.map(|drift| drift.tokens.as_str()),
-        differs_on: drift.and_then(Drift::witness_text).map(|text| mask(text).into_owned()),
-        reason: outcome.reason().map(|reason| mask(reason).into_owned()),
+        differs_on: drift.and_then(Drift::witness_text).filter(|text| !secrets.appear_in(text)).map(str::to_owned),
+        reason: outcome.reason().map(|reason| secrets.mask(reason).into_owned()),
         ids: ROLES.map(|role| outcome.tokenizer.as_ref()?.named(role)?.id),
     }
 }
 
 /// Sorted by file and then by place.
-fn findings(candidate: &Candidate, contents: &Contents, mut found: Vec<Reported>) -> Vec<FindingRow> {
+fn findings(candidate: &Candidate, contents: &Contents, mut found: Vec<Reported>, secrets: &Saved) -> Vec<FindingRow> {
     found.sort_by(|a, b| a.finding.file.cmp(&b.finding.file));
     let mut excerpts = Vec::with_capacity(found.len());
     for in_file in found.chunk_by(|a, b| a.finding.file == b.finding.file) {
@@ -107,7 +108,7 @@ fn findings(candidate: &Candidate, contents: &Contents, mut found: Vec<Reported>
         [Some(&mut finding.message), finding.help.as_mut(), finding.pointer.as_mut()]
             .into_iter()
             .flatten()
-            .for_each(mask_text);
+            .for_each(|text| mask_text(text, secrets));
         if let Content::Config(path) = &candidate.content
             && finding.file == names::TOKENIZER_CONFIG
         {
@@ -122,16 +123,16 @@ fn findings(candidate: &Candidate, contents: &Contents, mut found: Vec<Reported>
 }
 
 /// Fixed wording holds nothing from the files.
-fn mask_text(text: &mut Text) {
+fn mask_text(text: &mut Text, secrets: &Saved) {
     if let Cow::Owned(owned) = text
-        && let Cow::Owned(masked) = mask(owned)
+        && let Cow::Owned(masked) = secrets.mask(owned)
     {
         *owned = masked;
     }
 }
 
 /// The tokens of the first release that gives them ids. Failing that, what the files declare.
-fn added_tokens(folder: &Folder, outcomes: &[Outcome]) -> Vec<AddedTokenRow> {
+fn added_tokens(folder: &Folder, outcomes: &[Outcome], secrets: &Saved) -> Vec<AddedTokenRow> {
     let mut loaded = outcomes.iter().filter_map(Outcome::working);
     let mut rows: Vec<_> =
         if let Some(tokenizer) = loaded.find(|tokenizer| !matches!(tokenizer.backend, Backend::Unseen)) {
@@ -148,7 +149,7 @@ fn added_tokens(folder: &Folder, outcomes: &[Outcome]) -> Vec<AddedTokenRow> {
             declared.map(|(id, token)| AddedTokenRow { id: None, declared_id: id, token: token.into_owned() }).collect()
         };
     for row in &mut rows {
-        if let Cow::Owned(masked) = mask(&row.token.content) {
+        if let Cow::Owned(masked) = secrets.mask(&row.token.content) {
             row.token.content = CompactString::from(masked);
         }
     }

@@ -99,7 +99,7 @@ impl State {
         let untried = offers.filter(|(_, fix)| fix.safety <= allowed && !self.tried.contains(fix));
         let (reported, fix) = untried.min_by_key(|(_, fix)| fix.safety)?;
         self.tried.push(fix.clone());
-        let text = secrets::mask(&reported.finding.message).into_owned();
+        let text = secrets::Saved::of(&self.draft.folder).mask(&reported.finding.message).into_owned();
         Some((Proposal { rule: reported.rule.name, safety: fix.safety, text }, fix.clone()))
     }
 

@@ -52,9 +52,9 @@ impl Failure {
     }
 
     pub(super) fn from_render(error: &Error) -> Self {
-        let causes = std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
+        let mut causes = std::iter::successors(Some(error as &dyn std::error::Error), |error| error.source());
         let detail = || error.detail().map_or_else(|| error.kind().to_string(), str::to_owned);
-        let failure = causes.into_iter().find_map(|cause| cause.downcast_ref::<Self>()).cloned();
+        let failure = causes.find_map(|cause| cause.downcast_ref::<Self>()).cloned();
         let failure = failure.unwrap_or_else(|| match error.kind() {
             ErrorKind::UnknownFilter | ErrorKind::UnknownTest | ErrorKind::UnknownFunction => {
                 Self::new(FailureKind::UnknownName, detail())

@@ -80,6 +80,11 @@ impl Source {
                 (_, Token::VariableEnd) if text[range.clone()].starts_with('+') => {
                     object(FailureKind::Syntax, "`+` has no right-hand side");
                 }
+                // Jinja2 keeps the newline after `{% raw %}`, a tag that has no token.
+                (_, Token::TemplateData(_)) if follows_raw_tag(&text[..range.start]) => {
+                    let tag_end = range.start - "%}\n".len();
+                    edits.push((tag_end..tag_end, "+".into()));
+                }
                 (_, Token::String(_)) => match python_escapes(&text[range.clone()]) {
                     Some(literal) => edits.push((range.clone(), literal)),
                     None => object(FailureKind::Gap, r"a string has a `\N` or `\U` escape that is not understood"),
@@ -90,6 +95,11 @@ impl Source {
         }
         edits
     }
+}
+
+fn follows_raw_tag(before: &str) -> bool {
+    let name = before.strip_suffix("%}\n").and_then(|tag| tag.trim_end().strip_suffix("raw"));
+    name.is_some_and(|opening| opening.trim_end().trim_end_matches(['-', '+']).ends_with("{%"))
 }
 
 fn range(span: Span) -> Range<usize> {

@@ -8,6 +8,7 @@ use super::pin::{self, Pin};
 use crate::drift::{Change, Stage, TextKind, Token, Witness};
 use crate::files::Folder;
 use crate::rules::{Context, Report, Severity};
+use crate::secrets::Saved;
 use crate::wording::quoted;
 
 const SHOWN_TOKENS: usize = 6;
@@ -49,6 +50,10 @@ fn draft(compared: &Compared, change: &Change, reach: Reach, pin: &Pin) -> Draft
     let (key, cause) = cause::of(compared, change.stage, change.witness.as_ref().map_or("", |witness| &witness.text));
     let effect = match &change.witness {
         Some(_) if change.stage == Stage::PostProcessor => "The ids of every text change".to_owned(),
+        // An example would spell the credential out in pieces, which no mask can recognise.
+        Some(witness) if Saved::of(compared.folder).appear_in(&witness.text) => {
+            format!("The ids of {} change", witness.affected)
+        }
         Some(witness) => format!("The ids of {} change: {}", witness.affected, example(compared, witness)),
         None if change.stage == Stage::Code => "Whether the ids change was not checked".to_owned(),
         None if change.stage == Stage::AddedTokens && cause::invents_token(compared) => {

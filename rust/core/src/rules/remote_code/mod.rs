@@ -63,8 +63,8 @@ fn auto_maps(folder: &Folder) -> impl Iterator<Item = AutoMap<'_>> {
 
 /// The tokenizer class that is loaded when the code is trusted: the fast one, if there is one.
 fn tokenizer_class(folder: &Folder) -> Option<(AutoMap<'_>, Class<'_>)> {
-    let read = auto_maps(folder).filter(|map| matches!(map.file, names::TOKENIZER_CONFIG | names::MODEL_CONFIG));
-    read.into_iter().find_map(|map| Some((map, map.classes().filter(Class::is_tokenizer).last()?)))
+    let mut read = auto_maps(folder).filter(|map| matches!(map.file, names::TOKENIZER_CONFIG | names::MODEL_CONFIG));
+    read.find_map(|map| Some((map, map.classes().filter(Class::is_tokenizer).last()?)))
 }
 
 /// Whether config.json, which was left unseen, settles what the release does with the tokenizer's code.

@@ -16,8 +16,8 @@ rule! {
     /// knowing.
     ///
     /// ## Example
-    /// A custom `tokenizer_class` and an `auto_map`, with `"model_type": "llama"` in config.json. 4.57.6 asks for
-    /// consent, and 5.27.1 loads the generic class.
+    /// A custom `tokenizer_class` and an `auto_map`, with `"model_type": "gpt2"` in config.json. 4.57.6 asks for
+    /// consent, and 5.27.1 loads a built-in class.
     name: "remote-code-skipped",
     severity: Warning,
 }

@@ -35,11 +35,14 @@ fn check(context: &Context, report: &mut Report) {
         let Some(mishap) = (if drops_null { &review.on_absent_content } else { &review.on_null_content }) else {
             continue;
         };
-        let (effect, offset) = match mishap {
-            Mishap::Raises(failure) => ("raises on", failure.offset),
-            Mishap::PrintsNone => ("prints \"None\" for", None),
-            Mishap::LosesCall => ("silently drops", None),
+        let effect = match mishap {
+            Mishap::Raises(_) => "raises on",
+            Mishap::PrintsNone => "prints \"None\" for",
+            Mishap::LosesCall => "silently drops",
         };
+        // Releases that raise in different places still share one finding.
+        let mut raised = [&review.on_null_content, &review.on_absent_content].into_iter().flatten();
+        let offset = raised.find_map(|mishap| if let Mishap::Raises(failure) = mishap { failure.offset } else { None });
         let (cause, severity) = if review.on_null_content.is_none() {
             (", since this release removes the field; earlier ones render it", Severity::Warning)
         } else {

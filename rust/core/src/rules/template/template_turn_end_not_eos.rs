@@ -5,7 +5,7 @@ use crate::json::Value;
 use crate::loader::Outcome;
 use crate::rules::model::{Model, Setting};
 use crate::rules::{Context, Report, Severity};
-use crate::template::{leading_marker, special_token};
+use crate::template::{is_surely_unset, leading_marker, special_token};
 
 rule! {
     /// The token that ends a reply in the chat template does not stop generation.
@@ -39,7 +39,7 @@ fn check(context: &Context, report: &mut Report) {
             !token.is_empty() && (layout.after_last_reply.contains(token) || layout.after_reply.contains(token))
         };
         let eos = special_token(folder, outcome, "eos_token");
-        if eos.is_some_and(follows_reply) {
+        if eos.map_or_else(|| !is_surely_unset(folder, outcome, "eos_token"), follows_reply) {
             continue;
         }
         // An id that we cannot name may be the very token.
@@ -52,7 +52,7 @@ fn check(context: &Context, report: &mut Report) {
         let eos = eos.map_or("no `eos_token` is set".to_owned(), |eos| format!("`eos_token` is `{eos}`"));
         let effect = match (is_elsewhere, stop_ids.is_empty()) {
             (true, _) => ", so generation stops there only if the model's generation_config.json lists it",
-            (false, true) => " and no other stop token is listed, so generation runs on past the reply",
+            (false, true) => " and no file here lists another stop token, so generation can run on past the reply",
             (false, false) => " and `eos_token_id` does not list it, so generation runs on past the reply",
         };
         let message = format!("the chat template ends a reply with `{ender}`, but {eos}{effect}");

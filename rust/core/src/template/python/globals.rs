@@ -97,7 +97,7 @@ impl Object for NamespaceType {
     fn call(self: &Arc<Self>, state: &mut State, arguments: &[Value]) -> Outcome {
         let namespace = Arc::new(Namespace { restricted: self.restricted, attributes: Mutex::default() });
         for (name, value) in entries(state, arguments)? {
-            namespace.set(name, value)?;
+            namespace.set(&name, value)?;
         }
         state.get_or_insert_extension_with(Namespaces::default).0.push(Arc::clone(&namespace));
         Ok(Value::from_dyn_object(namespace))
@@ -116,7 +116,7 @@ impl Namespace {
         self.attributes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn set(&self, name: Value, value: Value) -> Outcome<()> {
+    fn set(&self, name: &Value, value: Value) -> Outcome<()> {
         let Some(name) = name.to_str() else { return gap("a namespace's key is not a string") };
         if self.restricted && name.starts_with('_') {
             return raise(format!("it stores `{name:.40}` in a namespace, where no name may start with `_`"));
@@ -159,7 +159,7 @@ pub(super) fn assign(target: &Value, name: &Value, value: &Value) -> Outcome {
         let reason = format!("it sets `{name}` on {}, which is not a namespace", describe(target));
         return Err(Failure::new(FailureKind::Mutation, reason).into());
     };
-    namespace.set(name.clone(), value.clone()).map(|()| Value::UNDEFINED)
+    namespace.set(name, value.clone()).map(|()| Value::UNDEFINED)
 }
 
 /// It is always 15 January 2026, 10:30:45, so that a scan gives the same result on any day.
