@@ -3,11 +3,11 @@
 import json
 
 import pytest
+
+import scanner
 from support import CHAT, GENERIC, TC, write_mirror
 from support.real import DEFAULT_RELEASES
 from support.templates import TOKENS, WITHOUT_TOKENS, compare
-
-import scanner
 
 # One line for each place where MiniJinja differs from Jinja2, or where releases differ from each other.
 SNIPPETS = r"""
@@ -15,6 +15,9 @@ SNIPPETS = r"""
 {{ tools is iterable }} {{ 'a' is sequence }} {{ {} is sequence }} {{ true is number }} {{ missing is iterable }}
 {{ 1 > messages[0].role }}
 {{ missing < 1 }}
+{{ missing - 1 }}
+{{ 'a' + + messages[0].role }}
+{{ +1 }} {{ (+(messages | length)) - 3 }}
 {{ 'a' + none }}
 {{ 'a' + missing }}
 {{ 'a' + 1 }}
@@ -82,7 +85,7 @@ WHITESPACE = [
     "  {#- c #}\n{%+ if 1 +%}\n{% endif %}\n\n",
 ]
 # Valid in Jinja2, and beyond our engine.
-GAPS = ["{{ 1, 2 }}", "{{ +1 }}", "{% print 1 %}", "{{ 'a' | center }}", "{{ 'a'.zfill(2) }}", "{{\u00a01 }}"]
+GAPS = ["{{ 1, 2 }}", "{{ 2 * +1 }}", "{% print 1 %}", "{{ 'a' | center }}", "{{ 'a'.zfill(2) }}", "{{\u00a01 }}"]
 
 
 def test_snippets_render_as_in_every_release(real):

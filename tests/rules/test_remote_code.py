@@ -1,8 +1,8 @@
 import pytest
-from support import DROP, GENERIC, MC
-from support.examples import Failing, Passing, RuleExamples
 
 import scanner
+from support import DROP, GENERIC, MC
+from support.examples import Failing, Passing, RuleExamples
 
 CLASS = "tokenization_acme.AcmeTokenizer"
 OFFERED = GENERIC.cfg(auto_map={"AutoTokenizer": [CLASS, None]}).put("tokenization_acme.py", "")

@@ -6,6 +6,9 @@ use minijinja::{Error, ErrorKind};
 
 use crate::limits::TEMPLATE_STEPS;
 
+/// A reason may quote the template, and is kept for the whole scan.
+const LONGEST_REASON: usize = 200;
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Failure {
     pub kind: FailureKind,
@@ -34,7 +37,11 @@ pub enum FailureKind {
 
 impl Failure {
     pub(super) fn new(kind: FailureKind, reason: impl Into<String>) -> Self {
-        Self { kind, reason: reason.into(), offset: None }
+        let mut reason: String = reason.into();
+        if let Some((end, _)) = reason.char_indices().nth(LONGEST_REASON) {
+            reason.replace_range(end.., "…");
+        }
+        Self { kind, reason, offset: None }
     }
 
     pub(super) fn at(self, offset: usize) -> Self {

@@ -54,12 +54,13 @@ pub(super) fn check_shape(source: &str) -> Result<(), Failure> {
 }
 
 fn is_operator(token: &Token) -> bool {
+    use Token as T;
+    let is_literal = matches!(token, T::Str(_) | T::String(_) | T::Int(_) | T::Int128(_) | T::Float(_));
+    let is_separator = matches!(token, T::Comma | T::Colon | T::Assign);
+    let is_closer = matches!(token, T::ParenClose | T::BracketClose | T::BraceClose | T::BlockEnd | T::VariableEnd);
     match token {
-        Token::Ident(word) => matches!(*word, "and" | "or" | "not" | "if" | "is" | "in"),
-        Token::Str(_) | Token::String(_) | Token::Int(_) | Token::Int128(_) | Token::Float(_) => false,
-        Token::Comma | Token::Colon | Token::Assign | Token::BlockEnd | Token::VariableEnd => false,
-        Token::ParenClose | Token::BracketClose | Token::BraceClose => false,
-        _ => true,
+        T::Ident(word) => matches!(*word, "and" | "or" | "not" | "if" | "is" | "in"),
+        _ => !(is_literal || is_separator || is_closer),
     }
 }
 

@@ -9,9 +9,13 @@ use super::failure::{Failure, FailureKind};
 use super::source::Source;
 use super::tree::{self, Place, Visitor};
 use super::{internals, python};
+use crate::wording::quoted;
 
 /// More of a kind would tell a reader nothing new.
 const MOST_MENTIONS: usize = 8;
+/// Each is looked up for every tokenizer. No tokenizer names as many, or has such long names.
+const MOST_TOKEN_VARIABLES: usize = 256;
+const LONGEST_NAME: usize = 100;
 
 #[derive(Debug, Default)]
 pub struct Inspection {
@@ -38,6 +42,13 @@ pub struct Inspection {
 pub struct Mention {
     pub what: String,
     pub offset: usize,
+}
+
+impl Mention {
+    /// The part in backticks, or else all of it.
+    pub fn name(&self) -> &str {
+        self.what.split('`').nth(1).unwrap_or(&self.what)
+    }
 }
 
 #[derive(Debug)]
@@ -96,7 +107,7 @@ impl<'a> Inspector<'a> {
             let reason = format!("{kind} {name} is unknown");
             self.found.failure = Some(Failure::new(FailureKind::UnknownName, reason).at(offset));
         }
-        note(&mut self.found.unknown_names, format!("{kind} `{name}`"), offset);
+        note(&mut self.found.unknown_names, format!("{kind} {}", quoted(name)), offset);
     }
 
     fn finish(self) -> Inspection {
@@ -106,11 +117,12 @@ impl<'a> Inspector<'a> {
             if name == "strftime_now" {
                 found.clock = Some(Mention { what: format!("function `{name}`"), offset });
             } else if !python::is_function(name) {
-                note(&mut found.unknown_names, format!("function `{name}`"), offset);
+                note(&mut found.unknown_names, format!("function {}", quoted(name)), offset);
             }
         }
         for (&name, &offset) in &read {
-            if name.ends_with("_token") || name == "additional_special_tokens" {
+            let holds_tokens = name.ends_with("_token") || name == "additional_special_tokens";
+            if holds_tokens && name.len() <= LONGEST_NAME && found.token_variables.len() < MOST_TOKEN_VARIABLES {
                 found.token_variables.push(TokenVariable { name: name.into(), offset, is_guarded: is_guarded(name) });
             }
             if bound.contains(name) {
@@ -125,6 +137,9 @@ impl<'a> Inspector<'a> {
         }
         found.reads_generation_flag = read.contains_key("add_generation_prompt");
         found.reads_messages = read.contains_key("messages");
+        // `x['__class__']` both reads the name and spells it out.
+        let mut names = BTreeSet::new();
+        found.internals.retain(|mention| names.insert(mention.name().to_owned()));
         found.internals.sort_by_key(|mention| mention.offset);
         found
     }

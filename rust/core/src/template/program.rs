@@ -75,6 +75,8 @@ fn detour<'s>(instruction: &Instruction<'s>) -> Option<Vec<Instruction<'s>>> {
         I::GetAttr(name) => vec![constant(name), apply(".", 2)],
         I::SetAttr(name) => vec![constant(name), apply(".=", 3), I::DiscardTop],
         I::CallMethod(name, Some(count)) => vec![constant(name), apply(".()", count + 1)],
+        I::Neg => vec![apply("(signed)", 1), original],
+        I::Sub | I::Div | I::IntDiv | I::Pow => vec![apply("(numbers)", 2), I::UnpackList(2), original],
         I::Slice => vec![apply("[:]", 4), I::UnpackList(4), original, apply("(keep)", 1)],
         I::PushLoop(_) => vec![apply("(iterable)", 1), original],
         I::UnpackList(count) => vec![I::LoadConst(Value::from(count)), apply("(unpack)", 2), original],

@@ -85,6 +85,8 @@ impl Source {
                     let tag_end = range.start - "%}\n".len();
                     edits.push((tag_end..tag_end, "+".into()));
                 }
+                // MiniJinja has no unary plus. Negating twice gives the same number, and raises on the same values.
+                (Some((before, _)), Token::Plus) if awaits_operand(before) => edits.push((range.clone(), " --".into())),
                 (_, Token::String(_)) => match python_escapes(&text[range.clone()]) {
                     Some(literal) => edits.push((range.clone(), literal)),
                     None => object(FailureKind::Gap, r"a string has a `\N` or `\U` escape that is not understood"),
@@ -95,6 +97,11 @@ impl Source {
         }
         edits
     }
+}
+
+fn awaits_operand(token: &Token) -> bool {
+    use Token as T;
+    matches!(token, T::VariableStart | T::ParenOpen | T::BracketOpen | T::Comma | T::Assign | T::Plus | T::Tilde)
 }
 
 fn follows_raw_tag(before: &str) -> bool {
@@ -144,11 +151,10 @@ fn python_escapes(literal: &str) -> Option<String> {
     Some(rewritten)
 }
 
-/// Starts of MiniJinja's messages for what Jinja2 may well accept: bare tuples, unary plus, `print` and the like.
-const MAYBE_VALID: [&str; 10] = [
+/// Starts of MiniJinja's messages for what Jinja2 may well accept: bare tuples, `print` and the like.
+const MAYBE_VALID: [&str; 9] = [
     "unexpected `,`, expected end of",
     "unexpected `,`, expected `]`",
-    "unexpected `+`",
     "unknown statement print",
     "cannot assign to reserved",
     "template exceeds maximum recursion",
@@ -164,7 +170,8 @@ fn parse_failure(error: &Error, text: &str) -> Failure {
     let (before, rest) = text.split_at_checked(offset).unwrap_or_default();
     let is_gap = error.kind() != ErrorKind::SyntaxError
         || MAYBE_VALID.iter().any(|start| detail.starts_with(start))
-        // Jinja2 also takes any Unicode space between words, and `x[]`.
+        // Jinja2 also takes a unary plus anywhere, any Unicode space between words, and `x[]`.
+        || detail == "unexpected `+`"
         || detail == "unexpected character" && rest.starts_with(|c: char| c.is_whitespace() || c.is_control())
         || detail == "unexpected `]`" && before.trim_end().ends_with('[');
     let reason = match detail.strip_prefix("unknown statement ") {

@@ -51,7 +51,7 @@ struct AutoMap<'a> {
 #[derive(Clone, Copy)]
 struct Class<'a> {
     /// Such as `AutoTokenizer`.
-    auto_class: &'a str,
+    key: &'a str,
     repo: Option<&'a str>,
     /// `module.Class`.
     path: &'a str,
@@ -86,11 +86,11 @@ impl<'a> AutoMap<'a> {
         // The oldest form is the tokenizer's pair alone.
         let bare = self.value.as_array().map(|_| (TOKENIZER, self.value));
         let keyed = self.value.as_object().into_iter().flatten().map(|(key, entry)| (key.as_str(), entry));
-        bare.into_iter().chain(keyed).flat_map(|(auto_class, entry)| {
+        bare.into_iter().chain(keyed).flat_map(|(key, entry)| {
             let references = entry.as_array().unwrap_or(std::slice::from_ref(entry)).iter().filter_map(Value::as_str);
             references.map(move |reference| match reference.split_once("--") {
-                Some((repo, path)) => Class { auto_class, repo: Some(repo), path },
-                None => Class { auto_class, repo: None, path: reference },
+                Some((repo, path)) => Class { key, repo: Some(repo), path },
+                None => Class { key, repo: None, path: reference },
             })
         })
     }
@@ -102,6 +102,6 @@ impl<'a> AutoMap<'a> {
 
 impl Class<'_> {
     fn is_tokenizer(&self) -> bool {
-        self.auto_class == TOKENIZER
+        self.key == TOKENIZER
     }
 }

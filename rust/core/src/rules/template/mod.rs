@@ -16,6 +16,7 @@ mod template_unknown_name;
 mod template_unset_token;
 
 use super::{Family, Finding, Severity};
+use crate::files::Folder;
 use crate::finding::Text;
 use crate::loader::RemoteCode;
 use crate::template::{Failure, FailureKind, Probe, Role, Stored, Use};
@@ -73,4 +74,8 @@ fn applies(usage: &Use, probe: Probe) -> bool {
 
 fn accidents<'a>(usage: &'a Use, kind: FailureKind) -> impl Iterator<Item = &'a (Probe, Failure)> {
     usage.review.accidents.iter().filter(move |(probe, failure)| failure.kind == kind && applies(usage, *probe))
+}
+
+fn has_processor(folder: &Folder) -> bool {
+    folder.preprocessor_config.exists() || folder.processor_config.exists()
 }

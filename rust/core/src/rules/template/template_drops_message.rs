@@ -1,4 +1,4 @@
-use super::{finding, severity};
+use super::{finding, has_processor, severity};
 use crate::rules::{Context, Report, Severity};
 use crate::template::Lost;
 
@@ -11,7 +11,8 @@ rule! {
     ///
     /// ## Why it is bad
     /// The model never sees the text, and nothing tells the caller. A template that never reads `messages` is an
-    /// error. One that takes only a list of parts is worth knowing.
+    /// error. One that takes only a list of parts, or that has a processor and
+    /// takes no text from the user, is worth knowing.
     ///
     /// ## Example
     /// ```jinja
@@ -35,6 +36,11 @@ fn check(context: &Context, report: &mut Report) {
                 "the chat template never reads `messages`, so every conversation gives the same prompt",
                 "write a Jinja template that loops over `messages`; a template's name or a format string is not one",
                 severity(usage, true),
+            ),
+            Lost::Question if has_processor(context.folder) => (
+                "the chat template leaves the user's text out of the prompt, and may take only audio or images",
+                "if the model takes text, print the `content` of messages whose `role` is `user`",
+                Severity::Info,
             ),
             Lost::Question => (
                 "the chat template leaves the user's message out of the prompt",

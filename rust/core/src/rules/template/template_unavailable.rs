@@ -1,4 +1,4 @@
-use super::finding;
+use super::{finding, has_processor};
 use crate::files::{Folder, names};
 use crate::fix::{Edit, Fix};
 use crate::json::Value;
@@ -77,9 +77,8 @@ fn explain(context: &Context, outcome: &Outcome) -> Option<Finding> {
         );
     }
     not_a_template(folder).or_else(|| {
-        let has_processor = folder.preprocessor_config.exists() || folder.processor_config.exists();
         let found = raises(default_in(Store::Processor)?, "only a processor reads this template, never the tokenizer");
-        let severity = if has_processor { Severity::Info } else { Severity::Warning };
+        let severity = if has_processor(folder) { Severity::Info } else { Severity::Warning };
         Some(found.help("move its text to chat_template.jinja, which both read").severity(severity))
     })
 }

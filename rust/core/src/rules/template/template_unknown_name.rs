@@ -1,6 +1,6 @@
 use super::{accidents, finding, severity};
 use crate::rules::{Context, Report};
-use crate::template::FailureKind;
+use crate::template::{FailureKind, Probe};
 
 rule! {
     /// The chat template uses a filter, test or function that transformers does not provide.
@@ -28,7 +28,7 @@ fn check(context: &Context, report: &mut Report) {
         let clock = inspection.clock.iter().filter(|_| !usage.outcome.release.behaviour.templates.has_clock);
         let is_broken = usage.review.broken.as_ref().is_some_and(|failure| failure.kind == FailureKind::UnknownName);
         for name in inspection.unknown_names.iter().chain(clock) {
-            let bare = name.what.split('`').nth(1).unwrap_or_default();
+            let bare = name.name();
             let reached = accidents(usage, FailureKind::UnknownName)
                 .find(|(_, failure)| failure.reason.split(' ').any(|word| word == bare))
                 .map(|(probe, _)| *probe);
@@ -39,7 +39,7 @@ fn check(context: &Context, report: &mut Report) {
             };
             let message = format!("the chat template raises on {when}: transformers has no {}", name.what);
             let found = finding(&template.stored, Some(name.offset), message).about(name.what.clone());
-            let is_ordinary = is_broken || reached.is_some_and(crate::template::Probe::is_ordinary);
+            let is_ordinary = is_broken || reached.is_some_and(Probe::is_ordinary);
             report.add(found.help(help(bare)).severity(severity(usage, is_ordinary)).on(usage.outcome.release));
         }
     }

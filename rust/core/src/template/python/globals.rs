@@ -27,7 +27,7 @@ pub(super) fn install(environment: &mut Environment, behaviour: Templates) {
         keep(state, functions::range(start, stop, step)?)
     });
     environment.add_function("raise_exception", |message: Value| -> Outcome {
-        Err(Failure::new(FailureKind::Refused, format!("{:.200}", message.to_string())).into())
+        Err(Failure::new(FailureKind::Refused, message.to_string()).into())
     });
     if behaviour.has_clock {
         environment.add_function("strftime_now", format_fixed_time);

@@ -32,6 +32,14 @@ pub(super) fn install(environment: &mut Environment) {
     add_operator(environment, ".", |_, [value, name]| attributes::attribute(value, name));
     add_operator(environment, ".=", |_, [value, target, name]| globals::assign(target, name, value));
     add_operator(environment, "[:]", |_, operands| check_slice(operands));
+    add_operator(environment, "(numbers)", |_, operands| check_numbers(operands));
+    add_operator(environment, "(signed)", |_, [value]| {
+        if is_number(value) {
+            Ok(value.clone())
+        } else {
+            raise(format!("it puts a `+` or `-` sign before {}", describe(value)))
+        }
+    });
     add_operator(environment, "(keep)", |state, [value]| keep(state, value.clone()));
     add_operator(environment, "(iterable)", |_, [value]| check_iterable(value).map(|()| value.clone()));
     add_operator(environment, "(unpack)", |state, [value, count]| unpack(state, value, count));
@@ -143,6 +151,15 @@ pub(super) fn interpolate(state: &State, style: FormatStyle, pattern: &Value, va
 }
 
 /// Gives the operands back in the order that restores the stack.
+fn check_numbers([left, right]: &[Value; 2]) -> Outcome {
+    // The keys of a dict, which are a list here, can be subtracted from.
+    if is_number(left) && is_number(right) || is_list(left) || is_list(right) {
+        return Ok([right, left].into_iter().cloned().collect());
+    }
+    raise(format!("it does arithmetic on {} and {}", describe(left), describe(right)))
+}
+
+/// As [`check_numbers`].
 fn check_slice(operands: &[Value; 4]) -> Outcome {
     let [value, bounds @ ..] = operands;
     if value.kind() != ValueKind::String && !is_list(value) || is_generator(value) {
