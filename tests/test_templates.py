@@ -80,12 +80,13 @@ SNIPPETS = r"""
 {% elseif %}
 """.strip().splitlines()
 WHITESPACE = [
+    "{%\u00a0if\u2003true:\u00a0%}\u00a0{{\u00a0'\u00a0\\n'\u00a0-}}\u00a0a{% endif %}",
     "{% raw %}\n{{ a }}\n{% endraw %}\nb",
     "a\r\n{% if true %}\r\n  b\r\n  {% endif %}\r\n{{ 'c\r\nd' }}\r\n",
     "  {#- c #}\n{%+ if 1 +%}\n{% endif %}\n\n",
 ]
 # Valid in Jinja2, and beyond our engine.
-GAPS = ["{{ 1, 2 }}", "{{ 2 * +1 }}", "{% print 1 %}", "{{ 'a' | center }}", "{{ 'a'.zfill(2) }}", "{{\u00a01 }}"]
+GAPS = ["{{ 1, 2 }}", "{{ 2 * +1 }}", "{% print 1 %}", "{{ 'a' | center }}", "{{ 'a'.zfill(2) }}"]
 
 
 def test_snippets_render_as_in_every_release(real):

@@ -1,6 +1,7 @@
 //! Respells a template where Jinja2's syntax differs from MiniJinja's, and keeps the way back to the original.
 
 use std::fmt::Write;
+use std::iter::repeat_n;
 use std::ops::Range;
 
 use minijinja::machinery::{Span, Token, ast, parse, tokenize};
@@ -57,8 +58,16 @@ impl Source {
         let mut edits = Vec::new();
         let mut previous: Option<(Token, Range<usize>)> = None;
         let mut keyword = "";
-        for (token, span) in tokenize(text, false, env::syntax()).map_while(Result::ok) {
+        let spaced = with_ascii_spaces(text);
+        for (token, span) in tokenize(&spaced, false, env::syntax()).map_while(Result::ok) {
             let range = range(span);
+            // Jinja2 takes any Unicode space between the words of a tag, such as those pasted from a web page.
+            if let Some((before, Range { end, .. })) = &previous
+                && !matches!(before, Token::TemplateData(_) | Token::BlockEnd | Token::VariableEnd)
+                && !text[*end..range.start].is_ascii()
+            {
+                edits.push((*end..range.start, " ".into()));
+            }
             let mut object = |kind, reason: &str| {
                 self.objection.get_or_insert_with(|| Failure::new(kind, reason).at(range.start));
             };
@@ -95,8 +104,16 @@ impl Source {
             }
             previous = Some((token, range));
         }
+        edits.sort_by_key(|(range, _)| range.start);
         edits
     }
+}
+
+/// Keeps every byte offset.
+fn with_ascii_spaces(text: &str) -> String {
+    let respace =
+        |c: char| if c.is_whitespace() && !c.is_ascii() { repeat_n(' ', c.len_utf8()) } else { repeat_n(c, 1) };
+    text.chars().flat_map(respace).collect()
 }
 
 fn awaits_operand(token: &Token) -> bool {
@@ -170,7 +187,7 @@ fn parse_failure(error: &Error, text: &str) -> Failure {
     let (before, rest) = text.split_at_checked(offset).unwrap_or_default();
     let is_gap = error.kind() != ErrorKind::SyntaxError
         || MAYBE_VALID.iter().any(|start| detail.starts_with(start))
-        // Jinja2 also takes a unary plus anywhere, any Unicode space between words, and `x[]`.
+        // Jinja2 also takes a unary plus anywhere, control characters as spaces, and `x[]`.
         || detail == "unexpected `+`"
         || detail == "unexpected character" && rest.starts_with(|c: char| c.is_whitespace() || c.is_control())
         || detail == "unexpected `]`" && before.trim_end().ends_with('[');

@@ -1,6 +1,6 @@
 use super::tokenizer_class;
 use crate::json::Value;
-use crate::loader::RemoteCode;
+use crate::loader::{RemoteCode, Verdict};
 use crate::rules::{Context, Finding, Report, Severity};
 use crate::wording::quoted;
 
@@ -24,7 +24,11 @@ rule! {
 
 fn check(context: &Context, report: &mut Report) {
     let folder = context.folder;
-    for outcome in context.outcomes.iter().filter(|outcome| outcome.remote_code == RemoteCode::Skipped) {
+    for outcome in context
+        .outcomes
+        .iter()
+        .filter(|outcome| outcome.remote_code == RemoteCode::Skipped && outcome.verdict != Verdict::Fails)
+    {
         let Some((map, class)) = tokenizer_class(folder) else { return };
         let named = folder.configs().find_map(|(_, config)| config.get("tokenizer_class").and_then(Value::as_str));
         let is_intended = named.is_some_and(|name| outcome.release.knows_class(name));

@@ -52,7 +52,9 @@ fn check(context: &Context, report: &mut Report) {
         let eos = eos.map_or("no `eos_token` is set".to_owned(), |eos| format!("`eos_token` is `{eos}`"));
         let effect = match (is_elsewhere, stop_ids.is_empty()) {
             (true, _) => ", so generation stops there only if the model's generation_config.json lists it",
-            (false, true) => " and no file here lists another stop token, so generation can run on past the reply",
+            (false, true) => {
+                ", so generation runs on past the reply unless the model has a generation config that lists it"
+            }
             (false, false) => " and `eos_token_id` does not list it, so generation runs on past the reply",
         };
         let message = format!("the chat template ends a reply with `{ender}`, but {eos}{effect}");
