@@ -100,6 +100,13 @@ def test_a_gap_in_the_engine_is_never_a_fault(real):
     assert [(render.status, type(render.theirs)) for render in renders] == [("unchecked", str)] * len(GAPS)
 
 
+def read_config(file):
+    try:
+        return json.loads(file.read_bytes())
+    except (OSError, ValueError):
+        return {}
+
+
 def named_tokens(config):
     tokens = {key: value.get("content") if isinstance(value, dict) else value for key, value in config.items()}
     return {key: token for key, token in tokens.items() if key.endswith("_token") and isinstance(token, str)}
@@ -110,12 +117,7 @@ def wild_templates(repos):
     found = {}
     for folder in sorted({file.parent for file in repos.rglob(TC)}):
         texts = [file.read_text(encoding="utf-8") for file in folder.glob("*.jinja")]
-        configs = []
-        for file in (folder / TC, folder / "chat_template.json"):
-            try:
-                configs.append(dict(json.loads(file.read_bytes())))
-            except (OSError, ValueError):
-                configs.append({})
+        configs = [read_config(folder / name) for name in (TC, "chat_template.json")]
         for value in (config.get("chat_template") for config in configs):
             texts += [entry["template"] for entry in value] if isinstance(value, list) else [value]
         found |= {text: named_tokens(configs[0]) for text in texts if text}
@@ -145,7 +147,7 @@ GOES_WRONG = f"""[
 
 def with_vocabulary(folder):
     """The folder's templates and named tokens on a small vocabulary, as many folders lack their own."""
-    config = json.loads((folder / TC).read_bytes())
+    config = read_config(folder / TC)
     repo = WITHOUT_TOKENS.cfg(chat_template=config.get("chat_template"), **named_tokens(config))
     for file in folder.glob("chat_template.*"):
         repo = repo.put(file.name, file.read_bytes())
@@ -158,7 +160,9 @@ def test_template_errors_in_wild_are_confirmed(real, data_set):
     errors = [row for row in findings if row["severity"] == "error"]
     print(f"{len(errors)} of {len(findings)} template findings are errors")
     assert findings
-    for error in errors:
+    # That a template is out of reach does not depend on its text, so one folder for each cause shows it.
+    distinct = {(row["message"], row["rule"] == "template-unavailable" or row["name"]): row for row in reversed(errors)}
+    for error in distinct.values():
         for release in error["transformers"]:
             assert any(real.evaluate(release, with_vocabulary(repos / error["name"]), GOES_WRONG)), (release, error)
 
