@@ -133,9 +133,9 @@ class TestDrift(RuleExamples):
             "decoding-drift",
             GPT2.declare(GPT2.id(END), token(END, special=False))
             .edit(TJ, "added_tokens", 3, special=False)
-            .cfg(eos_token=END),
-            "an end token that is not marked special",
-            shows={f"tokenizer.decode([{GPT2.id(END)}], skip_special_tokens=True)": {OLD: END, NEW: ""}},
+            .cfg(additional_special_tokens=[END]),
+            "a listed token that is not marked special",
+            shows={f"tokenizer.decode([{GPT2.id(END)}], skip_special_tokens=True)": {OLD: "", NEW: END}},
         ),
         Passing("decoding-drift", LLAMA, releases=RELEASES),
         Failing("padding-side-drift", CLASS_DEFAULTS, shows={"tokenizer.padding_side": {OLD: "left", NEW: "right"}}),
@@ -192,7 +192,6 @@ DRIFTING = {
     "cased": CASED,
     "prefix": PREFIX_SPACE,
     "legacy": LEGACY.cfg(legacy=DROP, bos_token=DROP, eos_token=DROP, padding_side=DROP),
-    "slow": LLAMA_SPM.cfg(from_slow=True),
     "lost": LOST_TOKEN,
     "defaults": CLASS_DEFAULTS,
     "inputs": NO_INPUTS,

@@ -218,14 +218,14 @@ fn each_change_is_blamed_on_its_stage_with_the_most_ordinary_text() {
         "type": "Sequence", "pretokenizers": [{"type": "Digits", "individual_digits": true}, byte_level_step(true)],
     }});
     let no_merges = json!({"model.merges": [], "added_tokens": [added("</s>", &["rstrip"])]});
-    let mut last_merge_lost = byte_level()["model"]["merges"].clone();
-    last_merge_lost.as_array_mut().unwrap().retain(|merge| merge[0] != "aaa");
+    let mut one_merge_lost = byte_level()["model"]["merges"].clone();
+    one_merge_lost.as_array_mut().unwrap().retain(|merge| *merge != json!(["a", "b"]));
     let changes = [
         (byte_level(), digits, vec![(Splitting, Plain)]),
         (byte_level(), json!({"normalizer": {"type": "NFKC"}}), vec![(Splitting, Unusual)]),
         (llama(), legacy_steps(), vec![(Splitting, BesideSpecial)]),
         (byte_level(), json!({"added_tokens": []}), vec![(AddedTokens, BesideSpecial)]),
-        (byte_level(), json!({"model.merges": last_merge_lost}), vec![(Model, Plain)]),
+        (byte_level(), json!({"model.merges": one_merge_lost}), vec![(Model, Plain)]),
         (byte_level(), json!({"model.ignore_merges": true}), vec![(Model, Plain)]),
         (unigram(), json!({"model.unk_id": 2}), vec![(Model, Unusual)]),
         (byte_level(), no_merges, vec![(Model, Plain), (AddedTokens, BesideSpecial)]),

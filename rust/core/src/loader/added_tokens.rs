@@ -48,10 +48,8 @@ impl<'a> AddedTokens<'a> {
             added.add_pieces(recipe, inputs);
         }
         for Declared { id, mut token, origin } in declared {
-            if added.find(&token.content).is_none_or(|known| known.token != token) {
-                token.special |= promoted.contains(token.content.as_str());
-                added.add(token, Some(id), origin);
-            }
+            token.special |= promoted.contains(token.content.as_str());
+            added.add(token, Some(id), origin);
         }
         added.add_special(special, attempt.has_backends());
         added

@@ -32,6 +32,7 @@ pub(super) struct Draft {
     pub phrase: Phrase,
     /// The rest of the message.
     pub tail: String,
+    /// Without its final period.
     pub help: String,
     pub severity: Severity,
     pub fix: Option<Fix>,
@@ -86,7 +87,7 @@ pub(super) fn report_each<D: IntoIterator<Item = Draft>>(
         let versions: Vec<_> = releases.iter().map(|release| release.version).collect();
         let message = draft.phrase.said_of(&versions) + &draft.tail;
         let finding = Finding::new(names::TOKENIZER_CONFIG, message).at(json::pointer([draft.key]));
-        let finding = finding.about(draft.subject).help(draft.help).severity(draft.severity).fix(draft.fix);
+        let finding = finding.about(draft.subject).help(draft.help + ".").severity(draft.severity).fix(draft.fix);
         report.add(finding.on_all(releases));
     }
 }
