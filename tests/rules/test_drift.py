@@ -47,6 +47,11 @@ RARE_SPLIT = GPT2.edit(
 )
 CLASS_DEFAULTS = LLAMA.typed("mistral").cfg(bos_token=DROP, eos_token=DROP, padding_side=DROP)
 LLAMA_ON_BYTES = GENERIC.named("LlamaTokenizer").cfg(unk_token=None)
+UNMARKED = (
+    GPT2.declare(GPT2.id(END), token(END, special=False))
+    .edit(TJ, "added_tokens", 3, special=False)
+    .cfg(additional_special_tokens=[END])
+)
 NO_INPUTS = wordpiece().named(FAST).edit(MC, type_vocab_size=2)
 
 
@@ -131,9 +136,7 @@ class TestDrift(RuleExamples):
         ),
         Failing(
             "decoding-drift",
-            GPT2.declare(GPT2.id(END), token(END, special=False))
-            .edit(TJ, "added_tokens", 3, special=False)
-            .cfg(additional_special_tokens=[END]),
+            UNMARKED,
             "a listed token that is not marked special",
             shows={f"tokenizer.decode([{GPT2.id(END)}], skip_special_tokens=True)": {OLD: "", NEW: END}},
         ),
@@ -195,6 +198,7 @@ DRIFTING = {
     "lost": LOST_TOKEN,
     "defaults": CLASS_DEFAULTS,
     "inputs": NO_INPUTS,
+    "unmarked": UNMARKED,
 }
 
 
@@ -202,7 +206,8 @@ DRIFTING = {
 def test_the_unsafe_fix_gives_every_release_the_behaviour_of_the_reference(tmp_path, cli, real, name):
     def behaviour(release, folder):
         seen = real.observe(release, folder, texts=["Hello world 2024", " the  cat", f"a{END}b</s>hello"])
-        settings = real.evaluate(release, folder, "[tokenizer.padding_side, sorted(tokenizer('a'))]")
+        decoded = f"tokenizer.decode(tokenizer.encode('the cat{END}'), skip_special_tokens=True)"
+        settings = real.evaluate(release, folder, f"[tokenizer.padding_side, sorted(tokenizer('a')), {decoded}]")
         return seen["ids"], seen["special"], settings
 
     before = DRIFTING[name].write(tmp_path / "before")

@@ -1,7 +1,8 @@
 use super::draft::{Compared, Draft, report_each};
-use super::pin;
+use super::pin::{self, Pin};
 use crate::drift::{DecodingCause, Stage, TextKind};
-use crate::files::names::TOKENIZER_CONFIG;
+use crate::files::AddedToken;
+use crate::files::names::{TOKENIZER_CONFIG, TOKENIZER_JSON};
 use crate::fix::{Edit, Fix};
 use crate::json::Value;
 use crate::rules::{Context, Report, Severity};
@@ -37,38 +38,57 @@ fn check(context: &Context, report: &mut Report) {
 
 fn draft(compared: &Compared) -> Option<Draft> {
     let change = compared.drift.decoding.as_ref()?;
-    let [before, after] =
-        change.texts.each_ref().map(|text| if text.is_empty() { "nothing".to_owned() } else { quoted(text) });
-    let version = compared.reference.version();
-    let tail = format!(": the ids that {version} decodes to {before} give {after}");
-    let phrase = change.phrase.clone();
-    if change.cause == DecodingCause::CleanUp {
+    let spell = |text: &String| if text.is_empty() { "nothing".to_owned() } else { quoted(text) };
+    let [before, after] = change.texts.each_ref().map(spell);
+    let mut tail = format!(": the ids that {} decodes to {before} give {after}", compared.reference.version());
+    let (subject, key, Pin { fix, help }) = match change.cause {
+        DecodingCause::Decoder => ("decoder", "tokenizer_class", pin::pin(&[(*compared, Stage::Model)])),
         // The rule about that setting covers a config that turns it on.
-        if compared.setting(CLEAN_UP).is_some_and(Value::is_truthy) {
-            return None;
+        DecodingCause::CleanUp if compared.setting(CLEAN_UP).is_some_and(Value::is_truthy) => return None,
+        DecodingCause::CleanUp => (CLEAN_UP, CLEAN_UP, pin_clean_up(compared)),
+        DecodingCause::SpecialFlag => {
+            tail.push_str(" with `skip_special_tokens`");
+            (
+                "special",
+                "added_tokens_decoder",
+                pin_special(compared, &change.texts.concat(), change.texts[0].is_empty()),
+            )
         }
-        let wanted = compared.reference.tokenizer.cleans_up_spaces;
-        let is_bpe = compared.other.tokenizer.pipeline().is_some_and(|pipeline| pipeline.model["type"] == "BPE");
-        let can_pin = !(wanted && is_bpe && compared.other.outcome.release.behaviour.skips_clean_up_for_bpe);
-        return Some(Draft {
-            subject: CLEAN_UP.to_owned(),
-            key: CLEAN_UP.to_owned(),
-            phrase,
-            tail,
-            help: format!("Set `{CLEAN_UP}` to {}, so that every release decodes alike", wanted && can_pin),
-            severity: Severity::Info,
-            fix: can_pin.then(|| Fix::unsafe_([Edit::set(TOKENIZER_CONFIG, format!("/{CLEAN_UP}"), wanted)])),
-        });
-    }
-    let is_decoder = change.cause == DecodingCause::Decoder;
-    let pin = pin::pin(&[(*compared, if is_decoder { Stage::Model } else { Stage::AddedTokens })]);
+    };
+    let is_minor = change.cause == DecodingCause::CleanUp || change.kind == TextKind::Unusual;
     Some(Draft {
-        subject: if is_decoder { "decoder" } else { "special" }.to_owned(),
-        key: if is_decoder { "tokenizer_class" } else { "added_tokens_decoder" }.to_owned(),
-        phrase,
-        tail: if is_decoder { tail } else { format!("{tail} with `skip_special_tokens`") },
-        help: pin.help,
-        severity: if change.kind == TextKind::Unusual { Severity::Info } else { Severity::Warning },
-        fix: pin.fix,
+        subject: subject.to_owned(),
+        key: key.to_owned(),
+        phrase: change.phrase.clone(),
+        tail,
+        help,
+        severity: if is_minor { Severity::Info } else { Severity::Warning },
+        fix,
     })
+}
+
+fn pin_clean_up(compared: &Compared) -> Pin {
+    let wanted = compared.reference.tokenizer.cleans_up_spaces;
+    let is_bpe = compared.other.tokenizer.pipeline().is_some_and(|pipeline| pipeline.model["type"] == "BPE");
+    let can_pin = !(wanted && is_bpe && compared.other.outcome.release.behaviour.skips_clean_up_for_bpe);
+    Pin {
+        help: format!("Set `{CLEAN_UP}` to {}, so that every release decodes alike", wanted && can_pin),
+        fix: can_pin.then(|| Fix::unsafe_([Edit::set(TOKENIZER_CONFIG, format!("/{CLEAN_UP}"), wanted)])),
+    }
+}
+
+fn pin_special(compared: &Compared, content: &str, wanted: bool) -> Pin {
+    let is_wrong = |token: &AddedToken| token.content == content && token.special != wanted;
+    let table = compared.folder.tokenizer_config.read().into_iter().flat_map(|config| config.entries());
+    let in_table = table.filter(|entry| is_wrong(&entry.token)).map(|entry| (TOKENIZER_CONFIG, entry.pointer()));
+    let list = compared.folder.tokenizer_json.read().into_iter().flat_map(|file| file.listed_tokens()).enumerate();
+    let in_list = list
+        .filter(|(_, listed)| is_wrong(&listed.token))
+        .map(|(place, _)| (TOKENIZER_JSON, format!("/added_tokens/{place}")));
+    let edits: Vec<_> =
+        in_table.chain(in_list).map(|(file, token)| Edit::set(file, token + "/special", wanted)).collect();
+    Pin {
+        help: format!("Set the token's `special` to {wanted} in `added_tokens_decoder` and in tokenizer.json"),
+        fix: (!edits.is_empty()).then(|| Fix::unsafe_(edits)),
+    }
 }

@@ -48,6 +48,7 @@ fn has_chat_template(folder: &Folder) -> bool {
 
 fn draft(compared: &Compared, change: &Change, reach: Reach, pin: &Pin) -> Draft {
     let (key, cause) = cause::of(compared, change.stage, change.witness.as_ref().map_or("", |witness| &witness.text));
+    let invented = change.stage == Stage::AddedTokens && cause::invents_token(compared);
     let effect = match &change.witness {
         Some(_) if change.stage == Stage::PostProcessor => "The ids of every text change".to_owned(),
         // An example would spell the credential out in pieces, which no mask can recognise.
@@ -56,12 +57,13 @@ fn draft(compared: &Compared, change: &Change, reach: Reach, pin: &Pin) -> Draft
         }
         Some(witness) => format!("The ids of {} change: {}", witness.affected, example(compared, witness)),
         None if change.stage == Stage::Code => "Whether the ids change was not checked".to_owned(),
-        None if change.stage == Stage::AddedTokens && cause::invents_token(compared) => {
-            "The ids change if your text spells it".to_owned()
-        }
+        None if invented => "The ids change if your text spells it".to_owned(),
         None => "No text was found whose ids change, but one may exist".to_owned(),
     };
     let help = match reach {
+        Reach::Unknown if invented && pin.fix.is_none() => {
+            "Set the class's unused default tokens, such as `unk_token`, to null in tokenizer_config.json".to_owned()
+        }
         Reach::Unknown if pin.fix.is_none() => "Run `scanner verify --text FILE` on text of your own".to_owned(),
         Reach::Unknown => format!("Run `scanner verify --text FILE` on text of your own. {}", pin.help),
         _ => pin.help.clone(),
