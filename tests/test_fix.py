@@ -5,6 +5,7 @@ import shutil
 import subprocess
 
 import pytest
+
 from support import GENERIC, LLAMA_SPM, TC, write_mirror
 from support.damage import BEYOND_REPAIR, GUESSABLE, RECOVERABLE, spliced
 from support.fixing import contents, fix

@@ -8,7 +8,7 @@ import scanner
 from support import GENERIC, TC, TJ
 from support.damage import GUESSABLE, RECOVERABLE
 
-FAULTY = GENERIC.cfg(pad_token="", model_max_length=1e30, split_special_tokens=True, eos_token="<｜end｜>")  # noqa: RUF001
+FAULTY = GENERIC.cfg(pad_token="", model_max_length=1e30, split_special_tokens=True, eos_token="<｜end｜>")
 VALID_FORMS = {
     "CRLF": lambda value: json.dumps(value, indent=2).replace("\n", "\r\n"),
     "tabs": lambda value: json.dumps(value, indent="\t", ensure_ascii=False),

@@ -4,6 +4,24 @@ from typing import Any, Literal, TypedDict, final, type_check_only
 
 from scanner.options import ScanOptions
 
+__all__ = [
+    "DEFAULT_RELEASES",
+    "KNOWN_RELEASES",
+    "MAX_CONFIG_BYTES",
+    "RepoFilter",
+    "Scan",
+    "Table",
+    "__version__",
+    "check_options",
+    "empty_tables",
+    "files_to_fetch",
+    "fix",
+    "render_probes",
+    "rules",
+    "scan",
+    "survey_shards",
+]
+
 __version__: str
 MAX_CONFIG_BYTES: int
 DEFAULT_RELEASES: list[str]

@@ -6,7 +6,8 @@ import sys
 
 def inspect(tokenizer, request):
     if "expression" in request:
-        return {"value": probe["attempt"](eval, request["expression"], {"tokenizer": tokenizer, "attempt": probe["attempt"]})}
+        attempt = probe["attempt"]
+        return {"value": attempt(eval, request["expression"], {"tokenizer": tokenizer, "attempt": attempt})}
     return probe["inspect"](tokenizer, request)
 
 
