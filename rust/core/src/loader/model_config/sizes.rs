@@ -48,7 +48,7 @@ impl Check<'_> {
                 && !layers.is_empty()
                 && usize::try_from(count) != Ok(layers.len())
             {
-                let message = format!("`{key}` lists {} layers, but `{count_key}` is {count}", layers.len());
+                let message = format!("the length of `{key}` is {}, but `{count_key}` is {count}", layers.len());
                 self.refuse(&[key], exception, message, "List one entry for each layer that the weights have.");
             }
         }

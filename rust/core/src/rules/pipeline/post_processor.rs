@@ -15,6 +15,9 @@ pub(super) struct Inserted<'a> {
     pub id_pointer: String,
 }
 
+/// Real templates add a handful. Past this many, the rest are not looked at.
+const MOST_INSERTED: usize = 64;
+
 /// In the order of the output.
 pub(super) fn inserted(post_processor: &Value) -> Vec<Inserted<'_>> {
     if let Some((path, template)) = steps::find(post_processor, "TemplateProcessing") {
@@ -44,7 +47,7 @@ fn from_template<'a>(path: &str, template: &'a Value) -> Vec<Inserted<'a>> {
         };
         let definition = &template["special_tokens"][name];
         for (place, id) in definition["ids"].as_array().into_iter().flatten().enumerate() {
-            let Some(id) = id.as_u64() else { continue };
+            let Some(id) = id.as_u64().filter(|_| found.len() < MOST_INSERTED) else { return found };
             found.push(Inserted {
                 token: definition["tokens"][place].as_str().unwrap_or(name),
                 id,

@@ -34,7 +34,9 @@ fn check(context: &Context, report: &mut Report) {
             && pad.content == eos.content
             && !pad.content.is_empty()
         {
-            report.add(named::finding(pad, message(&pad.content)).help(help(Some(tokenizer))).on(release));
+            let finding = named::finding(pad, message(&pad.content)).help(help(Some(tokenizer)));
+            // It holds as well on the releases that fail for another reason.
+            report.add(finding.on(release).on_all(context.releases_where(|outcome| outcome.tokenizer.is_none())));
         }
     }
     // The files say as much when no release gets as far as a tokenizer.
