@@ -53,7 +53,12 @@ class Bench:
         if name == "mirror":
             sample = self._list_file("loaded", folders[:LOADED])
             for release in self.releases:
-                command: list[str | Path] = [environments.interpreter(release), HERE / "baselines.py", "transformers", sample]
+                command: list[str | Path] = [
+                    environments.interpreter(release),
+                    HERE / "baselines.py",
+                    "transformers",
+                    sample,
+                ]
                 extra[release] = partial(run, command, prints_times=True)
         times = self._compare(name, (self.workloads / f"{name}.txt").read_text(), root, extra)
         scanner, orjson, add = times["scanner"], times["orjson"].seconds, self.figures.targets.append
