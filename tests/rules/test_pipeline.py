@@ -74,7 +74,7 @@ class TestPipeline(RuleExamples):
             GENERIC.edit(TJ, "model", dropout=0.5),
             shows={"len({str(tokenizer.encode('hello world ' * 20)) for _ in range(5)}) > 1": everywhere(True)},
         ),
-        Passing("bpe-dropout", GENERIC.edit(TJ, "model", dropout=0.0)),
+        Passing("bpe-dropout", GENERIC.edit(TJ, "model", dropout=None)),
         Failing(
             "saved-truncation",
             GENERIC.edit(TJ, truncation=CUT),
