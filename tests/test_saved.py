@@ -63,6 +63,14 @@ def test_shards_load_as_one_scan(mirror, result, tmp_path):
         scanner.load(tmp_path)
 
 
+def test_a_lone_shard_does_not_pass_for_the_whole_scan(mirror, tmp_path):
+    part = scanner.scan(mirror, shard="1/2")
+    part.save(tmp_path / "nightly" / "1")
+    assert scanner.load(tmp_path / "nightly" / "1").tokenizers.equals(part.tokenizers)
+    with pytest.raises(scanner.SavedScanError, match="shard 2/2 is missing"):
+        scanner.load(tmp_path / "nightly")
+
+
 def test_scans_that_do_not_fit_together_are_refused(mirror, result, saved, tmp_path):
     result.save(tmp_path / "copy")
     with pytest.raises(scanner.SavedScanError, match="more than one has 'acme/run-0'"):

@@ -41,7 +41,9 @@ def write(directory: str | os.PathLike[str], about: About, tables: Mapping[str, 
 
 def read(directories: Sequence[str]) -> tuple[About, dict[str, Table]]:
     scans = {path: _read_one(path) for directory in directories for path in _scans_in(Path(directory))}
-    about, frames = _merge(scans) if len(scans) > 1 else next(iter(scans.values()))
+    # One shard can be read by its own name. Found alone in a directory of shards, it has lost the others.
+    is_named_alone = list(scans) == [Path(directories[0])]
+    about, frames = next(iter(scans.values())) if is_named_alone else _merge(scans)
     return about, {name: FrameTable(frame) for name, frame in frames.items()}
 
 
@@ -143,12 +145,7 @@ def _frame(name: str, data: bytes) -> pl.DataFrame:
 def _merge(scans: Mapping[Path, tuple[About, _Frames]]) -> tuple[About, _Frames]:
     (first_path, (first, first_frames)), *_ = scans.items()
     for path, (about, frames) in scans.items():
-        is_alike = (about.releases, about.rules, about.configs_only) == (
-            first.releases,
-            first.rules,
-            first.configs_only,
-        )
-        if not is_alike or frames.keys() != first_frames.keys():
+        if _options(about) != _options(first) or frames.keys() != first_frames.keys():
             raise SavedScanError(f"{first_path} and {path} were scanned with different options: they are not one scan")
     merged = {
         name: pl.concat(frames[name] for _, frames in scans.values()).sort("name", maintain_order=True)
@@ -161,6 +158,10 @@ def _merge(scans: Mapping[Path, tuple[About, _Frames]]) -> tuple[About, _Frames]
     _check_no_shard_is_missing(parts)
     notes = tuple(dict.fromkeys(note for part in parts for note in part.notes))
     return first._replace(notes=notes, ignored=sum(part.ignored for part in parts), shard=None), merged
+
+
+def _options(about: About) -> tuple[object, ...]:
+    return about.releases, about.rules, about.configs_only
 
 
 def _check_no_shard_is_missing(parts: Sequence[About]) -> None:
