@@ -187,3 +187,10 @@ def test_hostile_names_and_tokens_in_real_files(run, tmp_path, format_name):
     assert format_name != "html" or "<img" not in done.stdout
     if format_name == "markdown":
         assert_only_our_markup(done.stdout)
+
+
+def test_an_internal_error_does_not_exit_as_findings_do(run, monkeypatch):
+    monkeypatch.setattr("scanner.api.scan", lambda *_, **__: 1 / 0)
+    done = run("scan", ".")
+    assert done.exit_code == 2
+    assert "ZeroDivisionError" in done.stderr

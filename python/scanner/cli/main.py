@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -51,6 +52,13 @@ class LazyGroup(click.Group):
             # click would exit 1, which here means "findings".
             complain("interrupted")
             ctx.exit(EXIT_INTERRUPTED)
+        except (click.ClickException, click.Abort, click.exceptions.Exit):
+            raise
+        except Exception:
+            # Python would exit 1 too.
+            sys.excepthook(*sys.exc_info())
+            complain("internal error: the results are not complete")
+            ctx.exit(EXIT_TROUBLE)
 
 
 @click.group(
