@@ -58,8 +58,8 @@ def crawl(
     from pathlib import Path
 
     from scanner.hub.crawler import Crawl
-    from scanner.hub.mirror import default_root
     from scanner.hub.targets import Targets
+    from scanner.user_cache import user_cache
 
     options = ScanOptions.of(
         transformers=transformers,
@@ -81,7 +81,7 @@ def crawl(
         raise UsageError(f"connections must be a whole number from 1 to {MAX_CONNECTIONS}, not {connections!r}")
     job = Crawl(
         targets=Targets.parse(name_list("targets", targets)),
-        root=default_root() if mirror is None else Path(mirror),
+        root=user_cache() / "mirror" if mirror is None else Path(mirror),
         options=options,
         include=name_list("include", include),
         limit=limit,

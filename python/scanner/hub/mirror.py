@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -19,18 +17,6 @@ from scanner.hub.names import ACCOUNT, INDEX_FILE, REPO
 from scanner.hub.store import Store, holds
 
 STATE_FOLDER = ".scanner"
-
-
-def default_root() -> Path:
-    if chosen := os.environ.get("XDG_CACHE_HOME"):
-        cache = Path(chosen)
-    elif sys.platform == "win32":
-        cache = Path(os.environ.get("LOCALAPPDATA") or Path.home())
-    elif sys.platform == "darwin":
-        cache = Path.home() / "Library" / "Caches"
-    else:
-        cache = Path.home() / ".cache"
-    return cache / "scanner" / "mirror"
 
 
 @contextmanager

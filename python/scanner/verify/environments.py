@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 from scanner.errors import ScannerError
+from scanner.user_cache import user_cache
 
 # What a verdict assumes to be installed beside transformers.
 COMPANIONS = ("sentencepiece", "protobuf", "tiktoken", "jinja2")
@@ -19,7 +20,7 @@ COMPANIONS = ("sentencepiece", "protobuf", "tiktoken", "jinja2")
 def root() -> Path:
     if chosen := os.environ.get("SCANNER_ENVS"):
         return Path(chosen).absolute()
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "scanner" / "envs"
+    return user_cache() / "envs"
 
 
 def is_installed(release: str) -> bool:
