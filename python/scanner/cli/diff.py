@@ -8,8 +8,8 @@ from typing import Any
 
 import click
 
-from scanner import load
-from scanner.cli.options import judging_options, output_file_option, resolve_settings, settings_options
+from scanner.api import load
+from scanner.cli.options import format_option, judging_options, output_file_option, resolve_settings, settings_options
 from scanner.cli.output import exit_status
 from scanner.cli.streams import note, results_stream
 from scanner.report.baseline import Baseline
@@ -19,19 +19,12 @@ from scanner.report.view import View
 @click.command(short_help="Show what changed between two saved scans.")
 @click.argument("old", type=click.Path(path_type=Path))
 @click.argument("new", type=click.Path(path_type=Path))
-@click.option(
-    "--format",
-    "format_name",
-    type=click.Choice(["text", "json", "markdown"]),
-    default="text",
-    show_default=True,
-    help="The output format.",
-)
+@format_option("text", "json", "markdown")
 @output_file_option
 @click.option("--details", is_flag=True, help="List every change, not the first ten of each kind.")
 @judging_options
 @settings_options
-def diff(old: Path, new: Path, format_name: str, output: Path | None, details: bool, **flags: Any) -> None:
+def diff(old: Path, new: Path, format: str, output: Path | None, details: bool, **flags: Any) -> None:
     """Show new and fixed findings, changed verdicts, vocabularies and templates, and added and removed tokenizers.
 
     The exit status is that of the NEW scan with OLD as its baseline.
@@ -44,7 +37,7 @@ def diff(old: Path, new: Path, format_name: str, output: Path | None, details: b
     for text in changes.mismatches(before, after):
         note(text)
     view = View(after, Baseline.of(before), show_info=settings.show_info, details=details)
-    write = {"text": formats.write_text, "json": formats.write_json, "markdown": formats.write_markdown}[format_name]
+    write = {"text": formats.write_text, "json": formats.write_json, "markdown": formats.write_markdown}[format]
     with results_stream(output) as stream:
         write(changes.Changes.between(before, after), view, stream)
     sys.exit(exit_status(view, settings))

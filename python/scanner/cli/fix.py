@@ -17,9 +17,9 @@ from scanner.cli.streams import EXIT_CLEAN, EXIT_FINDINGS, EXIT_TROUBLE, complai
 from scanner.engine import STDIN, nothing_found
 from scanner.errors import NoTokenizerError, ScannerError
 from scanner.options import ScanOptions
-from scanner.report.phrases import count
 from scanner.report.terminal import Terminal, printable
 from scanner.settings import Settings
+from scanner.wording import count
 
 if TYPE_CHECKING:
     from scanner._core import Repaired

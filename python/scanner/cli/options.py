@@ -35,7 +35,7 @@ class OutputFlags:
 class ScanFlags(OutputFlags):
     save: Path | None
     threads: int | None
-    shard: tuple[int, int] | None
+    shard: str | None
     added_tokens: bool
 
     def keywords(self) -> dict[str, Any]:
@@ -89,13 +89,9 @@ def _complete_release(_context: click.Context, _parameter: click.Parameter, type
     return [release for release in _core.KNOWN_RELEASES if release.startswith(typed)]
 
 
-def _parse_shard(_context: click.Context, _parameter: click.Parameter, text: str | None) -> tuple[int, int] | None:
-    if text is None:
-        return None
-    index, _, count = text.partition("/")
-    if not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count)):
-        raise click.BadParameter(f"{text!r} is not I/N with I from 1 to N, such as 2/8.")
-    return int(index), int(count)
+def format_option(*formats: str) -> Decorator:
+    choice = click.Choice(formats)
+    return click.option("--format", type=choice, default="text", show_default=True, help="The output format.")
 
 
 transformers_option: Decorator = click.option(
@@ -147,7 +143,7 @@ judging_options = _stack(
     _switch("allow-incomplete", "Do not exit 2 when a tokenizer could not be checked."),
 )
 _output_flags = _stack(
-    click.option("--format", type=click.Choice(FORMATS), default="text", show_default=True, help="The output format."),
+    format_option(*FORMATS),
     output_file_option,
     click.option("--details", is_flag=True, help="List every finding in text and Markdown, however many there are."),
     judging_options,
@@ -172,7 +168,7 @@ _scan_flags = _stack(
     ),
     click.option("--added-tokens", is_flag=True, help="Also collect the added_tokens table, for --save and JSON."),
     click.option("--threads", metavar="N", type=click.IntRange(min=1), help="Worker threads.  [default: every core]"),
-    click.option("--shard", metavar="I/N", callback=_parse_shard, help="Check only part I of N, chosen by name."),
+    click.option("--shard", metavar="I/N", help="Check only part I of N, chosen by name."),
     settings_options,
 )
 _SETTINGS_FLAGS = ("config", "no_config", *(field.name for field in dataclasses.fields(Settings)))

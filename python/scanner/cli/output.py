@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, NoReturn
 
 from scanner.cli.streams import EXIT_CLEAN, EXIT_FINDINGS, EXIT_TROUBLE, complain, note, results_stream
 from scanner.report import render
-from scanner.report.phrases import count
 from scanner.report.view import View
+from scanner.wording import count
 
 if TYPE_CHECKING:
-    from scanner import ScanResult
     from scanner.cli.options import OutputFlags, ScanFlags
+    from scanner.result import ScanResult
     from scanner.settings import Settings
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from scanner import load
+from scanner.api import load
 from scanner.cli.options import OutputFlags, output_options
 from scanner.cli.output import show
 

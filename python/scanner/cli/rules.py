@@ -7,7 +7,7 @@ import json
 import click
 
 from scanner import catalogue
-from scanner.cli.options import complete_rule
+from scanner.cli.options import complete_rule, format_option
 from scanner.cli.streams import results_stream
 from scanner.report import rule_pages
 from scanner.report.terminal import Terminal
@@ -17,23 +17,16 @@ _JSON_KEYS = ("name", "family", "severity", "fix", "summary", "explanation")
 
 @click.command(short_help="List the rules, or explain one.")
 @click.argument("name", metavar="[RULE]", required=False, shell_complete=complete_rule)
-@click.option(
-    "--format",
-    "format_name",
-    type=click.Choice(["text", "json", "markdown"]),
-    default="text",
-    show_default=True,
-    help="The output format.",
-)
-def rules(name: str | None, format_name: str) -> None:
+@format_option("text", "json", "markdown")
+def rules(name: str | None, format: str) -> None:
     """List the rules, or those of a family, or explain one rule."""
     chosen = catalogue.matching(name) if name else list(catalogue.rules().values())
     with results_stream(None) as stream:
-        if format_name == "json":
+        if format == "json":
             stream.write(
                 json.dumps([{key: getattr(rule, key) for key in _JSON_KEYS} for rule in chosen], indent=2) + "\n"
             )
-        elif format_name == "markdown":
+        elif format == "markdown":
             stream.write(rule_pages.reference(chosen))
         elif name in catalogue.rules():
             rule_pages.explain(catalogue.rules()[name], Terminal(stream))

@@ -13,6 +13,7 @@ import click
 
 from scanner.cli.options import (
     exclude_option,
+    format_option,
     output_file_option,
     resolve_settings,
     settings_options,
@@ -20,10 +21,10 @@ from scanner.cli.options import (
 )
 from scanner.cli.streams import EXIT_CLEAN, EXIT_FINDINGS, EXIT_TROUBLE, complain, note, results_stream
 from scanner.errors import UsageError
-from scanner.report.phrases import count
 from scanner.report.terminal import Terminal
 from scanner.verify import environments, render, run
 from scanner.verify.loader import DEFAULT_TIMEOUT_S
+from scanner.wording import count
 
 SCHEMA_VERSION = 1
 LONGEST_TIMEOUT_S = 86_400
@@ -43,9 +44,7 @@ LONGEST_TIMEOUT_S = 86_400
     help="The time that one release gets for one tokenizer.",
 )
 @click.option("--details", is_flag=True, help="Show every changed text, with all its tokens.")
-@click.option(
-    "--format", type=click.Choice(["text", "json"]), default="text", show_default=True, help="The output format."
-)
+@format_option("text", "json")
 @output_file_option
 @settings_options
 def verify(

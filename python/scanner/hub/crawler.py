@@ -23,6 +23,7 @@ from scanner.hub.targets import Selection, Targets, select
 from scanner.hub.transport import Transport
 from scanner.hub.workers import map_unordered
 from scanner.options import ScanOptions
+from scanner.wording import count
 
 # The faults that come from one repo's file names. Any other would strike the next repo too.
 NAME_FAULTS = (errno.ENAMETOOLONG, errno.EISDIR, errno.ENOTDIR, errno.EEXIST, errno.EILSEQ, errno.EINVAL)
@@ -113,10 +114,6 @@ def _drop_removed(mirror: Mirror, selection: Selection, names: _core.RepoFilter,
 
 def _summary(total: int, outcomes: Counter[str], sizes: list[int]) -> str:
     counts = ", ".join(f"{outcomes[name]:,} {name}" for name in ("fetched", "reused", "skipped", "failed"))
-    removed = f" Removed {_counted(outcomes['removed'], 'repo')}, gone from the Hub." if outcomes["removed"] else ""
-    downloads = f"Downloaded {_counted(len(sizes), 'file')} ({sum(sizes) / 1e6:,.1f} MB)."
-    return f"Crawled {_counted(total, 'repo')}: {counts}. {downloads}{removed}"
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    removed = f" Removed {count(outcomes['removed'], 'repo')}, gone from the Hub." if outcomes["removed"] else ""
+    downloads = f"Downloaded {count(len(sizes), 'file')} ({sum(sizes) / 1e6:,.1f} MB)."
+    return f"Crawled {count(total, 'repo')}: {counts}. {downloads}{removed}"

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scanner import load
+from scanner.api import load
 from scanner.catalogue import SEVERITIES
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from scanner import ScanResult
+    from scanner.result import ScanResult
 
 # A fingerprint holds no line number, so a finding keeps its identity when its file is reformatted.
 IDENTITY = ("name", "fingerprint")

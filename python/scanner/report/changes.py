@@ -11,7 +11,7 @@ from scanner.report.baseline import IDENTITY, Baseline
 from scanner.report.phrases import some_of
 
 if TYPE_CHECKING:
-    from scanner import ScanResult
+    from scanner.result import ScanResult
 
 # The columns whose change can alter what a model receives. Downloads, dates and counts change by themselves.
 _TOKENIZER_COLUMNS = ("vocab_hash", "template_hash", "bos_token", "eos_token", "pad_token", "unk_token", "remote_code")

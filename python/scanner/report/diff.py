@@ -11,8 +11,9 @@ import polars as pl
 from scanner.catalogue import SEVERITIES
 from scanner.report import json, markdown
 from scanner.report.markup import code, prose
-from scanner.report.phrases import count
+from scanner.report.phrases import FINDING_NOUNS
 from scanner.report.terminal import Terminal
+from scanner.wording import count
 
 if TYPE_CHECKING:
     from scanner.report.changes import Changes
@@ -137,8 +138,9 @@ def _presence(row: Row) -> Entry:
 
 def _totals(changes: Changes, view: View) -> str:
     def findings(frame: pl.DataFrame, adjective: str) -> list[tuple[int, str]]:
-        nouns = {"error": "error", "warning": "warning", "info": "info finding"}
-        return [(int((frame["severity"] == level).sum()), f"{adjective} {noun}") for level, noun in nouns.items()]
+        return [
+            (int((frame["severity"] == level).sum()), f"{adjective} {noun}") for level, noun in FINDING_NOUNS.items()
+        ]
 
     changed = pl.concat([changes.changed_verdicts["name"], changes.changed_tokenizers["name"]]).n_unique()
     parts = [

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, TextIO
 
-from scanner.catalogue import SEVERITIES
 from scanner.report.phrases import caveats, position, totals
 from scanner.report.terminal import printable
 
@@ -19,7 +18,7 @@ def write(view: View, stream: TextIO) -> None:
         if tokenizer["status"] == "incomplete":
             stream.write(_command("error", {"title": "scanner (incomplete)"}, [f"{name}: {tokenizer['reason']}"]))
     # GitHub keeps only the first annotations of a step, so the gravest go first.
-    for finding in sorted(view.listed_findings(), key=lambda row: SEVERITIES.index(row["severity"])):
+    for finding in view.gravest_first():
         path = view.path_of(finding)
         properties = {
             "title": f"scanner ({finding['rule']})",

@@ -6,12 +6,10 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING, TextIO
 
-import polars as pl
-
-from scanner.catalogue import SEVERITIES
 from scanner.report.fleet import Cause, Fleet
 from scanner.report.markup import code, prose, table
-from scanner.report.phrases import SHIFTS, VERDICTS, advice, caveats, count, fixes, position, some_of, totals
+from scanner.report.phrases import SHIFTS, VERDICTS, advice, caveats, fixes, position, some_of, totals
+from scanner.wording import count
 
 if TYPE_CHECKING:
     from scanner.report.view import View
@@ -109,8 +107,7 @@ def _counted(rules: Iterable[tuple[str, int]]) -> str:
 
 def _findings(view: View) -> Iterator[str]:
     yield from ("### New findings" if view.baseline else "### Findings", "")
-    listed = view.findings.filter(pl.col("severity").is_in(view.listed_severities))
-    for finding in sorted(listed.iter_rows(named=True), key=lambda row: SEVERITIES.index(row["severity"])):
+    for finding in view.gravest_first():
         where = position(view.path_of(finding), finding)
         lead = f"- **{finding['severity']}** {code(finding['rule'])} in {code(where)}"
         yield f"{lead}<br>{_explained(finding['message'], finding['help'])}"

@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from scanner import catalogue
+from scanner.wording import count
 
 if TYPE_CHECKING:
     from scanner.report.fleet import Cause, Fleet
     from scanner.report.view import Row, View
 
 VERDICTS = ("loads", "unusable", "fails", "remote-code", "unknown")
+FINDING_NOUNS = {"error": "error", "warning": "warning", "info": "info finding"}
 # What a change of release does to one tokenizer, and to several.
 SHIFTS = {
     "breaks": ("stops working", "stop working"),
@@ -21,10 +23,6 @@ SHIFTS = {
     "recovers": ("starts working", "start working"),
     "unknown": ("has an unknown verdict", "have an unknown verdict"),
 }
-
-
-def count(number: int, singular: str, plural: str | None = None) -> str:
-    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 
 
 def some_of(examples: Sequence[str], total: int) -> str:
@@ -53,7 +51,7 @@ def totals(view: View) -> str:
     new = "new " if view.baseline else ""
     found = [
         count(view.severities[severity], new + noun)
-        for severity, noun in (("error", "error"), ("warning", "warning"), ("info", "info finding"))
+        for severity, noun in FINDING_NOUNS.items()
         if view.severities[severity]
     ]
     scope = count(view.total, "tokenizer")

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from scanner.report.fleet import Cause, Fleet
-from scanner.report.phrases import SHIFTS, VERDICTS, advice, count, fixes, rounded, some_of
+from scanner.report.phrases import SHIFTS, VERDICTS, advice, fixes, rounded, some_of
 from scanner.report.terminal import Span, Terminal
 from scanner.report.text_details import VERDICT_STYLES, write_findings
+from scanner.wording import count
 
 if TYPE_CHECKING:
     from scanner.report.view import View

@@ -14,8 +14,8 @@ from scanner.catalogue import SEVERITIES
 if TYPE_CHECKING:
     import polars as pl
 
-    from scanner import ScanResult
     from scanner.report.baseline import Baseline
+    from scanner.result import ScanResult
 
 Row = dict[str, Any]
 
@@ -67,6 +67,9 @@ class View:
             findings = self.findings
             return findings.filter(findings["severity"].is_in(self.listed_severities)).to_dicts()
         return [row for row in self.result.rows("findings") if row["severity"] in self.listed_severities]
+
+    def gravest_first(self) -> list[Row]:
+        return sorted(self.listed_findings(), key=lambda row: SEVERITIES.index(row["severity"]))
 
     @cached_property
     def tokenizers(self) -> dict[str, Row]:

@@ -8,10 +8,10 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Any
 
-from scanner.report.phrases import count
 from scanner.report.terminal import Span, Terminal, cells, clip, printable
 from scanner.verify.compare import Check
 from scanner.verify.loader import PLAIN_TEXT, Observation
+from scanner.wording import count
 
 TEXTS_SHOWN = 3
 ROWS_SHOWN = 12
