@@ -60,6 +60,7 @@ class TestFiles(RuleExamples):
         refused("merge of three", GENERIC.edit(TJ, "model", merges=[*MERGES, "a b c"])),
         refused("merges.txt", GPT2_FILES.put("merges.txt", "#version: 0.2\nz q\n")),
         Passing("rejected-by-tokenizers", GENERIC.edit(TJ, "model", type=DROP)),
+        Failing("rejected-by-tokenizers", GENERIC.edit(TJ, "model", dropout=0.0), "zero dropout", releases=["4.44.2"]),
         Passing("rejected-by-tokenizers", BERT),
         Failing("misnamed-file", GENERIC.without(TC).put("Tokenizer_Config.JSON", GENERIC.raw(TC))),
         Passing("misnamed-file", GENERIC.put("README.md", "")),

@@ -26,6 +26,8 @@ pub struct Behaviour {
     pub both_token_lists: BothTokenLists,
     /// Its `tokenizers` library reads merges written as pairs.
     pub reads_merge_pairs: bool,
+    /// Its `tokenizers` library takes a BPE `dropout` of zero for none.
+    pub accepts_zero_dropout: bool,
     /// A class that rebuilds the pipeline has the library check the file's vocabulary and merges first.
     pub rebuilding_checks_whole_file: bool,
     /// `add_bos_token` with no `bos_token` raises, and is not just dropped.
@@ -124,6 +126,7 @@ pub(super) const V4_44: Behaviour = Behaviour {
     reads_extra_special_tokens: false,
     both_token_lists: BothTokenLists::Always,
     reads_merge_pairs: false,
+    accepts_zero_dropout: false,
     rebuilding_checks_whole_file: true,
     flag_without_token_raises: true,
     hides_runtime_errors: false,
@@ -154,6 +157,7 @@ pub(super) const V4_57: Behaviour = Behaviour {
     stand_in_vocabularies: &["tekken.json", "tokenizer.model"],
     reads_extra_special_tokens: true,
     reads_merge_pairs: true,
+    accepts_zero_dropout: true,
     hides_runtime_errors: true,
     mistral_regex: Some(FIRST_MISTRAL_REGEX),
     templates: Templates { reads_files: true, has_loop_controls: true, has_clock: true, ..V4_44.templates },

@@ -35,6 +35,10 @@ fn check_tokenizer_json(attempt: &mut Attempt, file: &TokenizerJson, pipeline: &
         let reason = "the merges are written as pairs, which the `tokenizers` library reads only from 0.20 on";
         attempt.fail(CauseKind::MergesAsPairs, Place::pointer(TOKENIZER_JSON, "/model/merges"), reason);
     }
+    if file.model_options["dropout"].as_f64() == Some(0.0) && !attempt.behaviour.accepts_zero_dropout {
+        let reason = "`dropout` is zero, where this release's `tokenizers` library only accepts null";
+        attempt.fail(CauseKind::RejectedByLibrary, Place::pointer(TOKENIZER_JSON, "/model/dropout"), reason);
+    }
     if prefix(&file.model_options) != prefix(&pipeline.model)
         && let Some(token) = unknown_merge_token(pipeline)
     {
