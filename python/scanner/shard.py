@@ -124,7 +124,7 @@ def dask_executor(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError:
-        raise UsageError("--dask needs the dask extra: pip install 'tokenizer-scanner[dask]'") from None
+        raise UsageError("--dask needs Dask's client: run `pip install distributed`") from None
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
