@@ -10,6 +10,9 @@ use crate::limits::{Exceeded, TEMPLATE_BRANCHES, TEMPLATE_BYTES, TEMPLATE_COMPLE
 
 /// Several times what the deepest template within the limits needs in a debug build. Only touched pages cost memory.
 const STACK_BYTES: usize = 32 << 20;
+/// The compiler searches a macro's body for variables again for each macro around it.
+const MACRO_COST: usize = 4;
+const LONGEST_NAME: usize = 256;
 
 /// Runs `job` on a stack of known size, as an overflow would end the process and not just one row.
 pub(super) fn on_own_stack<T: Send>(job: impl FnOnce() -> T + Send) -> T {
@@ -30,13 +33,24 @@ pub(super) fn check_size(source: &str) -> Result<(), Failure> {
 /// Each operator can deepen the tree by one level, and constant folding visits the whole tag again at each level.
 pub(super) fn check_shape(source: &str) -> Result<(), Failure> {
     let (mut branches, mut complexity) = (0, 0);
-    let (mut tokens, mut operators) = (0, 0);
+    let (mut tokens, mut operators, mut open_macros) = (0, 0, 0_usize);
+    let mut in_block = false;
     for (token, _) in tokenize(source, false, env::syntax()).map_while(Result::ok) {
         tokens += 1;
-        complexity += operators;
+        complexity += operators + open_macros * MACRO_COST;
         match token {
-            Token::BlockStart | Token::VariableStart | Token::TemplateData(_) => (tokens, operators) = (0, 0),
+            Token::BlockStart | Token::VariableStart | Token::TemplateData(_) => {
+                (tokens, operators, in_block) = (0, 0, matches!(token, Token::BlockStart))
+            }
             Token::Ident("elif") => branches += 1,
+            Token::Ident("macro" | "call") if tokens == 1 && in_block => open_macros += 1,
+            Token::Ident("endmacro" | "endcall") if tokens == 1 && in_block => {
+                open_macros = open_macros.saturating_sub(1)
+            }
+            // Looking a name up costs one step, however long it is.
+            Token::Ident(name) if name.len() > LONGEST_NAME => {
+                return Err(Failure::new(FailureKind::Gap, "a name is very long"));
+            }
             _ if is_operator(&token) => {
                 operators += 1;
                 complexity += tokens;

@@ -9,13 +9,13 @@ use super::failure::{Failure, FailureKind};
 use super::source::Source;
 use super::tree::{self, Place, Visitor};
 use super::{internals, python};
+use crate::loader::behaviour::Templates;
 use crate::wording::quoted;
 
 /// More of a kind would tell a reader nothing new.
 const MOST_MENTIONS: usize = 8;
-/// Each is looked up for every tokenizer. No tokenizer names as many, or has such long names.
+/// Each is looked up for every tokenizer. No tokenizer names as many.
 const MOST_TOKEN_VARIABLES: usize = 256;
-const LONGEST_NAME: usize = 100;
 
 #[derive(Debug, Default)]
 pub struct Inspection {
@@ -36,12 +36,27 @@ pub struct Inspection {
     pub token_variables: Vec<TokenVariable>,
     pub reads_generation_flag: bool,
     pub reads_messages: bool,
+    /// Whether it uses `dict`, or a name that starts with `_`.
+    may_meet_restrictions: bool,
 }
 
 #[derive(Debug, Clone)]
 pub struct Mention {
     pub what: String,
     pub offset: usize,
+}
+
+impl Inspection {
+    /// Clears the switches that cannot change a review of this template, so that releases can share one.
+    pub(super) fn relevant(&self, behaviour: Templates) -> Templates {
+        Templates {
+            reads_files: false,
+            passes_token_list: false,
+            drops_null_fields: false,
+            restricts_globals: behaviour.restricts_globals && self.may_meet_restrictions,
+            ..behaviour
+        }
+    }
 }
 
 impl Mention {
@@ -111,7 +126,7 @@ impl<'a> Inspector<'a> {
     }
 
     fn finish(self) -> Inspection {
-        let Self { mut found, read, called, tested, bound, .. } = self;
+        let Self { source, mut found, read, called, tested, bound } = self;
         let is_guarded = |name: &str| tested.contains(name) || bound.contains(name);
         for (&name, &offset) in called.iter().filter(|(name, _)| !is_guarded(name)) {
             if name == "strftime_now" {
@@ -122,7 +137,7 @@ impl<'a> Inspector<'a> {
         }
         for (&name, &offset) in &read {
             let holds_tokens = name.ends_with("_token") || name == "additional_special_tokens";
-            if holds_tokens && name.len() <= LONGEST_NAME && found.token_variables.len() < MOST_TOKEN_VARIABLES {
+            if holds_tokens && found.token_variables.len() < MOST_TOKEN_VARIABLES {
                 found.token_variables.push(TokenVariable { name: name.into(), offset, is_guarded: is_guarded(name) });
             }
             if bound.contains(name) {
@@ -136,6 +151,8 @@ impl<'a> Inspector<'a> {
             }
         }
         found.reads_generation_flag = read.contains_key("add_generation_prompt");
+        let starts_word = |pair: &[u8]| pair[1] == b'_' && !pair[0].is_ascii_alphanumeric();
+        found.may_meet_restrictions = read.contains_key("dict") || source.text.as_bytes().windows(2).any(starts_word);
         found.reads_messages = read.contains_key("messages");
         // `x['__class__']` both reads the name and spells it out.
         let mut names = BTreeSet::new();

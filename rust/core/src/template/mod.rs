@@ -83,6 +83,7 @@ pub fn analyse<'a>(folder: &'a Folder, outcomes: &'a [Outcome], cache: &Cache) -
         let uses = outcomes.iter().filter(|outcome| renders_templates(outcome)).filter_map(|outcome| {
             let behaviour = outcome.release.behaviour.templates;
             let role = stored::role(&stored, index, stored::store_in_effect(folder, behaviour))?;
+            let behaviour = inspection.relevant(behaviour);
             let key = (exact, behaviour, tokens::fingerprint(folder, outcome, &inspection));
             let review = cache.reviews.get_or_insert_with(key, 1, || {
                 let tokens = tokens::collect(folder, outcome, &inspection);

@@ -3,6 +3,8 @@
 use super::{FailureKind, exercise};
 use crate::limits::{TEMPLATE_BRANCHES, TEMPLATE_BYTES};
 
+const LARGE: &str = "{% set text = 'a' * 1000000 %}{% set numbers = range(20000) %}";
+
 fn stop(template: &str) -> Option<FailureKind> {
     let review = exercise(template);
     review.unchecked.or(review.broken).map(|failure| failure.kind)
@@ -23,6 +25,7 @@ fn a_template_too_costly_to_compile_meets_a_limit() {
         format!("{{{{ {}x }}}}", "-".repeat(100_000)),
         format!("{{{{ x{} }}}}", ".y".repeat(100_000)),
         format!("{{{{ {}x }}}}", "x if x else ".repeat(20_000)),
+        "{% macro a() %}".repeat(70) + &"{{ a }}".repeat(50_000),
         format!("{{% set {}x %}}", "(".repeat(100_000)),
         format!("{{{{ [{}]{} }}}}", "1,".repeat(100_000), "+x".repeat(500)),
         format!("{{% if x %}}{}{{% endif %}}", "{% elif x %}".repeat(TEMPLATE_BRANCHES + 1)),
@@ -61,6 +64,10 @@ fn a_template_too_costly_to_render_meets_a_limit() {
         "{{ 'a\nb' | indent(99999999999) }}".to_owned(),
         "{{ [[1]] | tojson(indent=99999999999) }}".to_owned(),
         "{{ '%99999999999d' % 1 }}".to_owned(),
+        format!("{LARGE}{}", repeated("{{ {1: 1}[text] }}{{ ns[text] }}")),
+        format!("{LARGE}{}", repeated("{{ text is sameas text }}")),
+        format!("{LARGE}{{{{ numbers | map(attribute=text) | list }}}}"),
+        format!("{LARGE}{{{{ numbers | groupby(text) }}}}"),
         "{{ '{:99999999999}'.format(1) }}".to_owned(),
     ] {
         assert_eq!(stop(&template), Some(FailureKind::Limit), "{template}");
@@ -72,6 +79,7 @@ fn what_the_engine_refuses_is_not_held_against_the_template() {
     for template in [
         "{{ 'a' * 99999999999 }}",
         "{{ [1] * 99999999999 }}",
+        "{{ ('a' * 999999).strip('b' * 99999 ~ 'a') }}",
         "{{ range(99999999999) }}",
         "{{ [1] | batch(99999999999, 0) | list }}",
         "{{ [1] | slice(99999999999) | list }}",

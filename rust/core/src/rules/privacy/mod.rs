@@ -14,6 +14,9 @@ pub(super) static FAMILY: Family = Family {
     rules: &[&saved_credential::RULE, &saved_home_path::RULE],
 };
 
+/// These hold the model's text, not settings, and are most of a config.
+const MODEL_TEXT: [&str; 3] = [stored::KEY, "additional_special_tokens", "extra_special_tokens"];
+
 /// A string value somewhere in a config.
 struct Saved<'a> {
     file: &'static str,
@@ -41,7 +44,7 @@ impl Saved<'_> {
     }
 }
 
-/// Visits the settings of every config. Chat templates and added tokens are the model's text, not settings.
+/// Visits the settings of every config.
 fn for_each_string(folder: &Folder, mut visit: impl FnMut(&Saved)) {
     fn descend<'a>(file: &'static str, value: &'a Value, path: &mut Vec<Step<'a>>, visit: &mut impl FnMut(&Saved)) {
         let mut enter = |step, child| {
@@ -52,7 +55,7 @@ fn for_each_string(folder: &Folder, mut visit: impl FnMut(&Saved)) {
         match value {
             Value::Array(items) => items.iter().enumerate().for_each(|(index, item)| enter(Step::Index(index), item)),
             Value::Object(members) => {
-                let settings = members.iter().filter(|(key, _)| *key != stored::KEY);
+                let settings = members.iter().filter(|(key, _)| !MODEL_TEXT.contains(&key.as_str()));
                 settings.for_each(|(key, member)| enter(Step::Key(key), member));
             }
             Value::String(text) => visit(&Saved { file, path, text }),

@@ -59,8 +59,14 @@ fn check(context: &Context, report: &mut Report) {
         };
         let message = format!("the chat template ends a reply with `{ender}`, but {eos}{effect}");
         let id = outcome.working().and_then(|tokenizer| tokenizer.id(ender));
-        let its_id = id.map_or("its id".to_owned(), |id| format!("its id, {id},"));
-        let help = format!("make it the `eos_token`, and add {its_id} to `eos_token_id` in generation_config.json");
+        let help = match id {
+            Some(id) => {
+                format!("make it the `eos_token`, and add its id, {id}, to `eos_token_id` in generation_config.json")
+            }
+            None => "if it is a token, make it the `eos_token` and add its id to `eos_token_id` in \
+                     generation_config.json; if not, the template is another model's"
+                .to_owned(),
+        };
         let fix = id.filter(|_| folder.generation_config.read().is_some()).map(|id| {
             let ids = stop_ids.iter().copied().chain([i64::from(id)]).map(Value::Int).collect();
             Fix::unsafe_([Edit::set(names::GENERATION_CONFIG, "/eos_token_id", Value::Array(ids))])

@@ -7,7 +7,7 @@ use minijinja::value::{Object, ObjectRepr, Tuple, ValueKind};
 use minijinja::{ErrorKind, State, Value};
 use minijinja_contrib::pycompat;
 
-use super::values::{describe, is_generator, is_list, is_number, items, keep, pairs, weigh};
+use super::values::{describe, is_generator, is_list, is_number, items, keep, pairs, weigh_product};
 use super::{Outcome, bind, gap, operators, raise};
 use crate::template::failure::{Failure, FailureKind};
 
@@ -83,7 +83,7 @@ pub(super) fn call_method(state: &mut State, value: &Value, name: &Value, argume
         // The loop would keep the object, which may hold the loop.
         return gap("`loop.changed` is given a list or a dict");
     }
-    arguments.iter().try_for_each(|argument| weigh(state, argument))?;
+    weigh_product(state, name, value, arguments)?;
     match value.call_method(state, name, arguments) {
         Ok(result) => keep(state, result),
         Err(error) if error.kind() != ErrorKind::UnknownMethod => Err(error),
@@ -116,14 +116,10 @@ pub(super) fn call_builtin_method(state: &mut State, value: &Value, name: &str, 
         }
         (ValueKind::Map | ValueKind::Seq, "copy") => Ok(value.clone()),
         (ValueKind::Seq, "index") if arguments.len() == 1 => {
-            weigh(state, value)?;
             let position = items(state, value)?.iter().position(|item| *item == arguments[0]);
             position.map_or_else(|| raise("`index` does not find its item"), |position| Ok(position.into()))
         }
-        _ => {
-            weigh(state, value)?;
-            pycompat::unknown_method_callback(state, value, name, arguments)
-        }
+        _ => pycompat::unknown_method_callback(state, value, name, arguments),
     }
 }
 

@@ -4,7 +4,9 @@ use minijinja::formatting::FormatStyle;
 use minijinja::value::ValueKind;
 use minijinja::{Environment, State, Value, filters};
 
-use super::values::{Generator, check_iterable, describe, is_generator, is_iterable, items, keep, pairs, weigh};
+use super::values::{
+    Generator, check_iterable, describe, is_generator, is_iterable, items, keep, pairs, weigh, weigh_product,
+};
 use super::{Native, Outcome, add_filter, bind, gap, json, operators, raise};
 
 const NAMES: &str = "abs attr batch capitalize center count d default dictsort e escape filesizeformat first float \
@@ -86,6 +88,7 @@ fn borrowed(name: &str) -> Option<Value> {
 
 fn call_borrowed(state: &mut State, name: &str, filter: &Value, arguments: &[Value]) -> Outcome {
     let input = &arguments[0];
+    weigh_product(state, name, input, &arguments[1..])?;
     let is_lazy = match name {
         "map" | "select" | "selectattr" | "reject" | "rejectattr" | "unique" | "batch" | "slice" => true,
         "reverse" => input.kind() != ValueKind::String,

@@ -28,7 +28,9 @@ pub(super) fn install(environment: &mut Environment) {
     }
     add_operator(environment, "+", |state, [left, right]| add(state, left, right));
     add_operator(environment, "%", |state, [left, right]| remainder(state, left, right));
-    add_operator(environment, "[]", |_, [value, key]| attributes::item(value, key));
+    add_operator(environment, "[]", |state, [value, key]| {
+        weigh(state, key).and_then(|()| attributes::item(value, key))
+    });
     add_operator(environment, ".", |_, [value, name]| attributes::attribute(value, name));
     add_operator(environment, ".=", |_, [value, target, name]| globals::assign(target, name, value));
     add_operator(environment, "[:]", |_, operands| check_slice(operands));

@@ -6,7 +6,7 @@ use minijinja::{Environment, State, Value, tests};
 use super::filters::is_filter;
 use super::gap;
 use super::operators::COMPARISONS;
-use super::values::{is_generator, is_iterable, is_number};
+use super::values::{is_generator, is_iterable, is_number, weigh};
 
 type Predicate = fn(&Value) -> bool;
 
@@ -57,5 +57,7 @@ pub(super) fn install(environment: &mut Environment) {
         (Some(value), Some(divisor)) if divisor > 0 => Ok(value % divisor == 0),
         _ => gap("`divisibleby` is not given a whole number and a positive one"),
     });
-    environment.add_test("sameas", tests::is_sameas);
+    environment.add_test("sameas", |state: &State, left: Value, right: Value| {
+        weigh(state, &left).map(|()| tests::is_sameas(&left, &right))
+    });
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use minijinja::value::{Enumerator, Object, ObjectRepr, ValueKind};
 use minijinja::{State, Value};
 
-use super::{Outcome, raise};
+use super::{Outcome, gap, raise};
 use crate::limits::TEMPLATE_VALUE_DEPTH;
 use crate::template::failure::{Failure, FailureKind};
 
@@ -93,6 +93,21 @@ pub(super) fn weigh(state: &State, value: &Value) -> Outcome<()> {
         }
     }
     descend(state, value, 0)
+}
+
+/// Charges for work that may go through the arguments once for each part of the input.
+pub(super) fn weigh_product(state: &State, name: &str, input: &Value, arguments: &[Value]) -> Outcome<()> {
+    const MOST_STRIPPED: usize = 256;
+    let strips = matches!(name, "trim" | "strip" | "lstrip" | "rstrip");
+    if strips && arguments.iter().any(|set| set.as_str().is_some_and(|set| set.len() > MOST_STRIPPED)) {
+        return gap(format!("`{name}` is given a very long set of characters"));
+    }
+    let spent = || state.fuel_levels().map_or(0, |(spent, _)| spent);
+    let before = spent();
+    weigh(state, input)?;
+    let between = spent();
+    arguments.iter().try_for_each(|argument| weigh(state, argument))?;
+    state.consume_fuel((between - before) * (spent() - between))
 }
 
 /// Admits a new value. MiniJinja's lazy sequences become lists, so that no chain of them can build up.
