@@ -74,6 +74,14 @@ impl<'a> AddedTokens<'a> {
         added
     }
 
+    /// Adds each special token again by its text alone.
+    pub fn clear_flags(&mut self, special: &SpecialTokens) {
+        for given in special.named.iter().chain(&special.extra) {
+            let content = given.token.content.clone();
+            self.add(AddedToken { content, special: true, ..AddedToken::default() }, None, given.origin);
+        }
+    }
+
     fn add_pieces(&mut self, recipe: &Recipe, inputs: &Inputs) {
         let Some(model) = &inputs.sentencepiece else { return };
         for ((piece, _), kind) in model.vocabulary.iter().zip(&model.piece_types) {

@@ -40,6 +40,10 @@ pub struct Behaviour {
     pub skips_clean_up_for_bpe: bool,
     /// It copies `model_input_names` while loading, so a null raises then and not when encoding.
     pub copies_input_names: bool,
+    /// The class that adds its special tokens once more at the end, which clears their flags.
+    pub clears_special_flags: Option<&'static str>,
+    /// The class that also hands `add_prefix_space` to the steps inside a sequence.
+    pub spreads_prefix_space: Option<&'static str>,
     pub mistral_regex: Option<MistralRegex>,
     pub templates: Templates,
 }
@@ -133,6 +137,8 @@ pub(super) const V4_44: Behaviour = Behaviour {
     names_unknown_piece: false,
     skips_clean_up_for_bpe: false,
     copies_input_names: false,
+    clears_special_flags: None,
+    spreads_prefix_space: Some("BloomTokenizerFast"),
     mistral_regex: None,
     templates: Templates {
         reads_files: false,
@@ -166,6 +172,8 @@ pub(super) const V4_57: Behaviour = Behaviour {
 
 pub(super) const V5_0: Behaviour = Behaviour {
     generation: Generation::Backends,
+    clears_special_flags: Some("Qwen2Tokenizer"),
+    spreads_prefix_space: None,
     swallows_config_errors: true,
     hides_runtime_errors: false,
     mismatch: Mismatch::GenericFirst { for_unmapped_types: true },

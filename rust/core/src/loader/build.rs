@@ -18,7 +18,7 @@ use crate::json::Value;
 
 pub(super) fn effective(
     attempt: &mut Attempt,
-    defaults: &Defaults,
+    (class, defaults): (&str, &Defaults),
     mut special: SpecialTokens,
     planned: Option<(Plan, Inputs)>,
 ) -> Effective {
@@ -55,10 +55,17 @@ pub(super) fn effective(
             with_tokens(effective, special, Some(added))
         }
         (Plan::Pipeline(recipe), Some((source, vocabulary))) => {
-            let added = AddedTokens::of_pipeline(attempt, &vocabulary, (&recipe, defaults.rebuilds), &inputs, &special);
+            let mut added =
+                AddedTokens::of_pipeline(attempt, &vocabulary, (&recipe, defaults.rebuilds), &inputs, &special);
+            if attempt.behaviour.clears_special_flags == Some(class) {
+                added.clear_flags(&special);
+            }
             let mut lacking = Lacking::default();
             let mut pipeline = pipeline(&markers, &recipe, (source, vocabulary.clone()), &added, &mut lacking);
             pipeline.rebuilt = defaults.rebuilds && inputs.tokenizer_json.is_some();
+            if attempt.behaviour.spreads_prefix_space == Some(class) && attempt.is_set("add_prefix_space") {
+                steps::spread_prefix_space(&mut pipeline.pre_tokenizer);
+            }
             token_checks::check_lacking(attempt, &lacking);
             token_checks::check_empty(attempt, &recipe, &special);
             token_checks::check_in_vocabulary(attempt, defaults, &special, &vocabulary);

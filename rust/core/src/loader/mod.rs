@@ -73,7 +73,7 @@ fn load_class(attempt: &mut Attempt, chosen: Option<&'static str>) -> Option<Eff
     let has_own_files = chosen.is_none() && (is_custom || attempt.folder.tokenizer_json.is_absent());
     let planned = if has_own_files { None } else { Route::new(attempt, name, class, defaults).follow() };
     let special = SpecialTokens::resolve(attempt, arguments, defaults);
-    let tokenizer = build::effective(attempt, defaults, special, planned);
+    let tokenizer = build::effective(attempt, (name, defaults), special, planned);
     plain_text::check(attempt, name, defaults, &tokenizer);
     Some(tokenizer)
 }

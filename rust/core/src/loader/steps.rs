@@ -41,6 +41,14 @@ pub(super) fn patched(step: &Step, options: &serde_json::Map<String, Value>) -> 
     Arc::new(patched)
 }
 
+/// Turns on `add_prefix_space` in each `ByteLevel` step of a sequence.
+pub(super) fn spread_prefix_space(pre_tokenizer: &mut Step) {
+    let inner = Arc::make_mut(pre_tokenizer).get_mut("pretokenizers").and_then(Value::as_array_mut);
+    for step in inner.into_iter().flatten().filter(|step| step["type"] == "ByteLevel") {
+        step["add_prefix_space"] = true.into();
+    }
+}
+
 /// The first precompiled character map of a normalizer.
 pub(super) fn charsmap(normalizer: &Value) -> Option<&str> {
     let steps = normalizer["normalizers"].as_array().map_or(std::slice::from_ref(normalizer), Vec::as_slice);

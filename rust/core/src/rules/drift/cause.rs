@@ -113,6 +113,12 @@ fn added_tokens(compared: &Compared, after: &Pipeline, witness: &str) -> Option<
             _ => {}
         }
     }
+    let mut special = other.tokenizer.named.iter().chain(&other.tokenizer.extra_special);
+    if other.outcome.release.behaviour.clears_special_flags == Some(other.class())
+        && special.any(|token| witness.contains(&*token.content) && reference.tokenizer.id(&token.content) == token.id)
+    {
+        return Some((None, format!("{} clears the flags of its special tokens", other.class())));
+    }
     compared.setting("added_tokens_decoder").filter(|_| after.rebuilt)?;
     let reason =
         format!("{} takes its added tokens from `added_tokens_decoder`, and not from tokenizer.json", other.class());
