@@ -10,6 +10,7 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -63,23 +64,28 @@ SHAPES: dict[str, tuple[int, Callable[[int], Files]]] = {
 }
 
 
-def measure(files: Files) -> tuple[float, float]:
+def write(name: str, count: int, folder: str) -> None:
+    for file, text in SHAPES[name][1](count).items():
+        Path(folder, file).write_text(text, encoding="utf-8")
+
+
+def measure(name: str, count: int) -> tuple[float, float]:
     """Seconds and peak megabytes."""
     with TemporaryDirectory() as folder:
-        for name, text in files.items():
-            Path(folder, name).write_text(text, encoding="utf-8")
+        # A child's peak memory starts from its parent's, so this process must stay small.
+        with ProcessPoolExecutor(1) as writer:
+            writer.submit(write, name, count, folder).result()
         sample = run([sys.executable, "-c", SCAN, folder], prints_times=True)
     return sample.printed[0], sample.peak_mb
 
 
 def main() -> None:
-    least_seconds, least_mb = measure(tokenizer())
-    print("| Input | Count | Time at ten times the count | Memory at ten times the count |\n|---|--:|--:|--:|")
-    for name, (count, shape) in SHAPES.items():
-        (seconds, mb), (more_seconds, more_mb) = measure(shape(count)), measure(shape(10 * count))
-        slower = (more_seconds - least_seconds) / (seconds - least_seconds)
-        memory = f"{mb - least_mb:.0f} to {more_mb - least_mb:.0f} MB"
-        print(f"| {name} | {count:,} | {slower:.1f} times ({more_seconds * 1000:.0f} ms) | {memory} |", flush=True)
+    print("| Input | Count | Time | At ten times the count | Peak memory | At ten times the count |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for name, (count, _) in SHAPES.items():
+        (seconds, mb), (more_seconds, more_mb) = measure(name, count), measure(name, 10 * count)
+        times = f"{seconds * 1000:.1f} ms | {more_seconds / seconds:.1f} times"
+        print(f"| {name} | {count:,} | {times} | {mb:.0f} MB | {more_mb:.0f} MB |", flush=True)
 
 
 if __name__ == "__main__":

@@ -40,8 +40,7 @@ fn parse(bencher: Bencher, workload: &str) {
 /// Parsing, and then indexing the vocabulary and checking the merges, or reading the added tokens.
 #[divan::bench(args = WORKLOADS, max_time = 2)]
 fn summarize(bencher: Bencher, workload: &str) {
-    let hash = blake3::hash(b"");
-    each_file(bencher, workload, |kind, bytes| drop(black_box(kind.summarize(bytes, hash))));
+    each_file(bencher, workload, |kind, bytes| drop(black_box(kind.summarize(bytes))));
 }
 
 #[divan::bench(args = WORKLOADS, max_time = 2)]

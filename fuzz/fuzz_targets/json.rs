@@ -5,14 +5,13 @@ use scanner_core::files::{File, Kind, SharedMembers, Summary};
 use scanner_core::json::{self, Value, edit, span};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let hash = blake3::hash(bytes);
     for kind in [Kind::TokenizerConfig, Kind::TokenizerJson, Kind::VocabJson, Kind::MergesTxt, Kind::VocabTxt] {
-        let _ = kind.summarize(bytes, hash);
+        let _ = kind.summarize(bytes);
     }
     // The second reading finds the members that the first one left.
     let shared = SharedMembers::default();
     for (config, _) in [shared.read(bytes), shared.read(bytes)].into_iter().flatten() {
-        let Ok(Summary::TokenizerConfig(File::Read(whole))) = Kind::TokenizerConfig.summarize(bytes, hash) else {
+        let Ok(Summary::TokenizerConfig(File::Read(whole))) = Kind::TokenizerConfig.summarize(bytes) else {
             panic!("only the shortcut reads this config");
         };
         assert_eq!(format!("{config:?}"), format!("{whole:?}"));

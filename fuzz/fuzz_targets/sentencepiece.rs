@@ -4,7 +4,7 @@
 use scanner_core::files::{File, Kind, Summary};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if let Ok(Summary::SentencePiece(File::Read(model))) = Kind::SentencePiece.summarize(bytes, blake3::hash(bytes)) {
+    if let Ok(Summary::SentencePiece(File::Read(model))) = Kind::SentencePiece.summarize(bytes) {
         let vocabulary = &model.vocabulary;
         assert_eq!(model.piece_types.len(), vocabulary.len());
         assert_eq!(vocabulary.scores().len(), vocabulary.len());

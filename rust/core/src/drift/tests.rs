@@ -16,7 +16,7 @@ fn load(file: &Value) -> Effective {
     let config = json!({"tokenizer_class": "PreTrainedTokenizerFast"});
     for (name, content) in [("tokenizer.json", file), ("tokenizer_config.json", &config)] {
         let bytes = content.to_string().into_bytes();
-        folder.insert(name, Kind::of(name).unwrap().summarize(&bytes, blake3::hash(&bytes)).unwrap());
+        folder.insert(name, Kind::of(name).unwrap().summarize(&bytes).unwrap());
     }
     let outcome = loader::load(&folder, RELEASES.last().unwrap());
     outcome.tokenizer.unwrap_or_else(|| panic!("{:?}", outcome.causes))

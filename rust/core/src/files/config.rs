@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Damage, Hash, damage};
+use super::{Damage, damage};
 use crate::json::{Document, Duplicate, Value};
 
 /// A small JSON file.
@@ -33,15 +33,14 @@ impl Config {
 /// A text file with its own line ends, so that offsets hold. A byte order mark stays, as it does for Python's `open`.
 #[derive(Debug)]
 pub struct Text {
-    pub hash: Hash,
     pub text: String,
     /// Damage that its reader takes for content.
     pub unnoticed_damage: Option<Arc<Damage>>,
 }
 
 impl Text {
-    pub(super) fn new(text: &str, hash: Hash) -> Self {
-        Self { hash, text: text.to_owned(), unnoticed_damage: damage::unnoticed_in(text) }
+    pub(super) fn new(text: &str) -> Self {
+        Self { text: text.to_owned(), unnoticed_damage: damage::unnoticed_in(text) }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Hash, Vocabulary, VocabularyBuilder};
+use super::{Vocabulary, VocabularyBuilder};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PieceType {
@@ -24,7 +24,6 @@ pub enum SentencePieceModel {
 
 #[derive(Debug)]
 pub struct SentencePiece {
-    pub hash: Hash,
     /// The pieces, with their scores.
     pub vocabulary: Arc<Vocabulary>,
     /// By id.
@@ -35,13 +34,11 @@ pub struct SentencePiece {
     pub unk_id: Option<u32>,
     pub bos_id: Option<u32>,
     pub eos_id: Option<u32>,
-    pub pad_id: Option<u32>,
     pub unk_piece: String,
     pub bos_piece: String,
     pub eos_piece: String,
     pub add_dummy_prefix: bool,
     pub remove_extra_whitespaces: bool,
-    pub escape_whitespaces: bool,
     /// Empty when the model does not normalize.
     pub precompiled_charsmap: Vec<u8>,
 }
@@ -55,8 +52,8 @@ pub(super) enum ModelError {
 }
 
 impl SentencePiece {
-    pub(super) fn parse(bytes: &[u8], hash: Hash) -> Result<Self, ModelError> {
-        let mut model = Self::with_defaults(hash);
+    pub(super) fn parse(bytes: &[u8]) -> Result<Self, ModelError> {
+        let mut model = Self::with_defaults();
         let mut pieces = VocabularyBuilder::with_capacity(0);
         read_message(bytes, |number, field| match (number, field) {
             (1, Field::Bytes(piece)) => model.read_piece(piece, &mut pieces),
@@ -68,9 +65,8 @@ impl SentencePiece {
         if model.vocabulary.is_empty() { Err(ModelError::NoPieces) } else { Ok(model) }
     }
 
-    fn with_defaults(hash: Hash) -> Self {
+    fn with_defaults() -> Self {
         Self {
-            hash,
             vocabulary: Arc::default(),
             piece_types: Vec::new(),
             model_type: SentencePieceModel::Unigram,
@@ -78,13 +74,11 @@ impl SentencePiece {
             unk_id: Some(0),
             bos_id: Some(1),
             eos_id: Some(2),
-            pad_id: None,
             unk_piece: "<unk>".into(),
             bos_piece: "<s>".into(),
             eos_piece: "</s>".into(),
             add_dummy_prefix: true,
             remove_extra_whitespaces: true,
-            escape_whitespaces: true,
             precompiled_charsmap: Vec::new(),
         }
     }
@@ -122,7 +116,6 @@ impl SentencePiece {
                 (40, Field::Integer(id)) => self.unk_id = id.try_into().ok(),
                 (41, Field::Integer(id)) => self.bos_id = id.try_into().ok(),
                 (42, Field::Integer(id)) => self.eos_id = id.try_into().ok(),
-                (43, Field::Integer(id)) => self.pad_id = id.try_into().ok(),
                 (45, Field::Bytes(piece)) => self.unk_piece = String::from_utf8_lossy(piece).into_owned(),
                 (46, Field::Bytes(piece)) => self.bos_piece = String::from_utf8_lossy(piece).into_owned(),
                 (47, Field::Bytes(piece)) => self.eos_piece = String::from_utf8_lossy(piece).into_owned(),
@@ -138,7 +131,6 @@ impl SentencePiece {
                 (2, Field::Bytes(map)) => self.precompiled_charsmap = map.to_vec(),
                 (3, Field::Integer(flag)) => self.add_dummy_prefix = flag != 0,
                 (4, Field::Integer(flag)) => self.remove_extra_whitespaces = flag != 0,
-                (5, Field::Integer(flag)) => self.escape_whitespaces = flag != 0,
                 _ => {}
             }
             Ok(())

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    Config, File, Hash, MergesTxt, SentencePiece, Text, TokenizerConfig, TokenizerJson, VocabJson, VocabTxt, damage,
+    Config, File, MergesTxt, SentencePiece, Text, TokenizerConfig, TokenizerJson, VocabJson, VocabTxt, damage,
 };
 use crate::json::{self, Document};
 use crate::limits::{self, Exceeded};
@@ -105,22 +105,20 @@ impl Kind {
         }
     }
 
-    /// Reads a file's `bytes`, whose blake3 hash is `hash`.
-    pub fn summarize(self, bytes: &[u8], hash: Hash) -> Result<Summary, Exceeded> {
+    /// Reads a file's `bytes`.
+    pub fn summarize(self, bytes: &[u8]) -> Result<Summary, Exceeded> {
         if bytes.len() as u64 > self.size_limit() {
             return Err(Exceeded::FileSize { limit: self.size_limit() });
         }
         Ok(match self {
             Self::TokenizerConfig => Summary::TokenizerConfig(config_file(bytes, TokenizerConfig::new)?),
-            Self::TokenizerJson => {
-                Summary::TokenizerJson(json_file(bytes, |document| TokenizerJson::new(document, hash))?)
-            }
+            Self::TokenizerJson => Summary::TokenizerJson(json_file(bytes, TokenizerJson::new)?),
             Self::Config => Summary::Config(config_file(bytes, Config::new)?),
-            Self::VocabJson => Summary::VocabJson(json_file(bytes, |document| Ok(VocabJson::new(document, hash)))?),
-            Self::MergesTxt => Summary::MergesTxt(text_file(bytes, hash, MergesTxt::new)),
-            Self::VocabTxt => Summary::VocabTxt(text_file(bytes, hash, VocabTxt::new)),
-            Self::Template => Summary::Template(text_file(bytes, hash, Text::new)),
-            Self::SentencePiece => Summary::SentencePiece(match SentencePiece::parse(bytes, hash) {
+            Self::VocabJson => Summary::VocabJson(json_file(bytes, |document| Ok(VocabJson::new(document)))?),
+            Self::MergesTxt => Summary::MergesTxt(text_file(bytes, MergesTxt::new)),
+            Self::VocabTxt => Summary::VocabTxt(text_file(bytes, VocabTxt::new)),
+            Self::Template => Summary::Template(text_file(bytes, Text::new)),
+            Self::SentencePiece => Summary::SentencePiece(match SentencePiece::parse(bytes) {
                 Ok(model) => File::Read(Arc::new(model)),
                 Err(error) => File::Broken { damage: Arc::new(damage::of_model(bytes, error)), recovered: None },
             }),
@@ -148,11 +146,11 @@ fn json_file<T>(bytes: &[u8], summarize: impl Fn(Document<'_>) -> Result<T, Exce
     }
 }
 
-fn text_file<T>(bytes: &[u8], hash: Hash, summarize: fn(&str, Hash) -> T) -> File<T> {
+fn text_file<T>(bytes: &[u8], summarize: fn(&str) -> T) -> File<T> {
     if let Ok(text) = str::from_utf8(bytes) {
-        return File::Read(Arc::new(summarize(text, hash)));
+        return File::Read(Arc::new(summarize(text)));
     }
     let damage = damage::of_text(bytes);
-    let recovered = damage.recovered_text.as_ref().map(|text| Arc::new(summarize(text, hash)));
+    let recovered = damage.recovered_text.as_ref().map(|text| Arc::new(summarize(text)));
     File::Broken { damage: Arc::new(damage), recovered }
 }

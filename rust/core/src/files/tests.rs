@@ -5,7 +5,7 @@ use super::*;
 fn folder(name: &str, bytes: impl AsRef<[u8]>) -> Folder {
     let bytes = bytes.as_ref();
     let mut folder = Folder::new("test", Vec::new());
-    folder.insert(name, Kind::of(name).unwrap().summarize(bytes, blake3::hash(bytes)).unwrap());
+    folder.insert(name, Kind::of(name).unwrap().summarize(bytes).unwrap());
     folder
 }
 

@@ -17,7 +17,6 @@ pub struct Vocabulary {
     tokens: Tokens,
     index: HashTable<u32>,
     hasher: RandomState,
-    distinct: usize,
 }
 
 #[derive(Default)]
@@ -72,7 +71,7 @@ impl VocabularyBuilder {
     pub fn into_map(self) -> Vocabulary {
         let listed = self.into_list();
         let ascending = listed.tokens.ids.is_sorted_by(|a, b| a < b);
-        if ascending && listed.distinct == listed.len() {
+        if ascending && listed.index.len() == listed.len() {
             return listed;
         }
         let Vocabulary { tokens, index, .. } = listed;
@@ -100,7 +99,7 @@ impl VocabularyBuilder {
             }
         }
         let hash = hash_parts(&tokens.text, &[&tokens.bounds, &tokens.ids]);
-        Vocabulary { hash, distinct: index.len(), tokens, index, hasher }
+        Vocabulary { hash, tokens, index, hasher }
     }
 }
 
@@ -121,11 +120,6 @@ impl Vocabulary {
 
     pub fn is_empty(&self) -> bool {
         self.tokens.ids.is_empty()
-    }
-
-    /// The number of different tokens.
-    pub fn distinct_len(&self) -> usize {
-        self.distinct
     }
 
     pub fn id(&self, token: &str) -> Option<u32> {

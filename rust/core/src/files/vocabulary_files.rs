@@ -4,31 +4,26 @@ use std::sync::Arc;
 
 use super::config::universal_newlines;
 use super::vocabulary::offset;
-use super::{Damage, Hash, Merges, Vocabulary, VocabularyBuilder, damage, merges};
+use super::{Damage, Merges, Vocabulary, VocabularyBuilder, damage, merges};
 use crate::json::Document;
 
 #[derive(Debug)]
 pub struct VocabJson {
-    pub hash: Hash,
-    /// The members whose value is an id.
+    /// The members whose value is an id. Multilingual speech models keep an object per language instead.
     pub vocabulary: Arc<Vocabulary>,
     pub is_object: bool,
-    /// The first key whose value is no id. Multilingual speech models keep one object per language.
-    pub first_non_id: Option<String>,
 }
 
 impl VocabJson {
-    pub(super) fn new(document: Document<'_>, hash: Hash) -> Self {
+    pub(super) fn new(document: Document<'_>) -> Self {
         let mut builder = VocabularyBuilder::with_capacity(document.root.size());
-        let mut first_non_id = None;
         for (token, id) in document.root.members().into_iter().flatten() {
-            match id.as_u32() {
-                Some(id) => builder.push(token, id),
-                None => drop(first_non_id.get_or_insert_with(|| token.to_owned())),
+            if let Some(id) = id.as_u32() {
+                builder.push(token, id);
             }
         }
         let is_object = document.root.members().is_some();
-        Self { hash, vocabulary: Arc::new(builder.into_map()), is_object, first_non_id }
+        Self { vocabulary: Arc::new(builder.into_map()), is_object }
     }
 }
 
@@ -36,7 +31,6 @@ impl VocabJson {
 /// whatever follows the last line end, without looking at either.
 #[derive(Debug)]
 pub struct MergesTxt {
-    pub hash: Hash,
     /// The lines that are pairs.
     pub merges: Arc<Merges>,
     /// The number, from 1, of the first line that is neither a pair nor a `#version` header.
@@ -48,7 +42,7 @@ pub struct MergesTxt {
 }
 
 impl MergesTxt {
-    pub(super) fn new(text: &str, hash: Hash) -> Self {
+    pub(super) fn new(text: &str) -> Self {
         let mut malformed_line = None;
         let lines = text.lines().enumerate().filter(|(_, line)| !merges::is_header(line));
         let pairs = lines.filter_map(|(index, line)| {
@@ -60,7 +54,6 @@ impl MergesTxt {
         });
         let merges = Arc::new(pairs.collect());
         Self {
-            hash,
             merges,
             malformed_line,
             has_header: merges::is_header(text),
@@ -73,15 +66,14 @@ impl MergesTxt {
 /// vocab.txt: a token's id is the number of its last line, from 0.
 #[derive(Debug)]
 pub struct VocabTxt {
-    pub hash: Hash,
     pub vocabulary: Arc<Vocabulary>,
     /// Damage that its reader takes for content.
     pub unnoticed_damage: Option<Arc<Damage>>,
 }
 
 impl VocabTxt {
-    pub(super) fn new(text: &str, hash: Hash) -> Self {
+    pub(super) fn new(text: &str) -> Self {
         let vocabulary = universal_newlines(text).lines().enumerate().map(|(id, token)| (token, offset(id))).collect();
-        Self { hash, vocabulary: Arc::new(vocabulary), unnoticed_damage: damage::unnoticed_in(text) }
+        Self { vocabulary: Arc::new(vocabulary), unnoticed_damage: damage::unnoticed_in(text) }
     }
 }

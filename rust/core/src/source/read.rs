@@ -115,7 +115,7 @@ impl Reader {
         let hash = blake3::hash(bytes);
         let expansion = if matches!(kind, Kind::TokenizerConfig | Kind::Config) { CONFIG_EXPANSION } else { 1 };
         let weight = bytes.len() * expansion + SUMMARY_OVERHEAD;
-        (self.summaries.get_or_insert_with((kind, hash), weight, || kind.summarize(bytes, hash)), Shortcut::Hash(hash))
+        (self.summaries.get_or_insert_with((kind, hash), weight, || kind.summarize(bytes)), Shortcut::Hash(hash))
     }
 
     fn read_files<'a>(

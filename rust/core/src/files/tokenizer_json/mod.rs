@@ -5,7 +5,7 @@ mod steps;
 
 use std::sync::Arc;
 
-use super::{AddedToken, Hash, Merges, Vocabulary};
+use super::{AddedToken, Merges, Vocabulary};
 use crate::json::{self, Document, View};
 use crate::limits::{self, Exceeded};
 use crate::wording::quoted;
@@ -67,7 +67,6 @@ pub struct Rejection {
 /// A tokenizer.json that Python's `json` reads.
 #[derive(Debug)]
 pub struct TokenizerJson {
-    pub hash: Hash,
     /// In list order. `None` when the key is absent or holds no list.
     pub added_tokens: Option<Vec<ListedToken>>,
     /// This and the next six are null when absent.
@@ -95,7 +94,7 @@ pub struct TokenizerJson {
 }
 
 impl TokenizerJson {
-    pub(super) fn new(document: Document<'_>, hash: Hash) -> Result<Self, Exceeded> {
+    pub(super) fn new(document: Document<'_>) -> Result<Self, Exceeded> {
         let root = document.root;
         let model_part = |key| root.get("model")?.get(key);
         let bulk = [model_part("vocab"), model_part("merges"), root.get("added_tokens")];
@@ -106,7 +105,6 @@ impl TokenizerJson {
         let step = |key| Arc::new(root.get(key).map(|step| step.to_value().to_serde()).unwrap_or_default());
         let model = model::read(root.get("model"), &mut rejected);
         let mut file = Self {
-            hash,
             added_tokens: root.get("added_tokens").and_then(|list| read_added_tokens(list, &mut rejected)),
             normalizer: step("normalizer"),
             pre_tokenizer: step("pre_tokenizer"),

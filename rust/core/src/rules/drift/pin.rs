@@ -98,7 +98,7 @@ fn ignores_file(compared: &Compared, stage: Stage, file: &TokenizerJson) -> bool
 fn overrules_generic(compared: &Compared) -> bool {
     let auto_map = compared.setting("auto_map").map(|map| format!(r#", "auto_map": {map}"#)).unwrap_or_default();
     let config = format!(r#"{{"tokenizer_class": "{GENERIC_CLASS}"{auto_map}}}"#).into_bytes();
-    let Ok(summary) = Kind::TokenizerConfig.summarize(&config, blake3::hash(&config)) else { return false };
+    let Ok(summary) = Kind::TokenizerConfig.summarize(&config) else { return false };
     let mut folder = Folder::new(compared.folder.name.clone(), Vec::new());
     folder.insert(TOKENIZER_CONFIG, summary);
     folder.model_config = compared.folder.model_config.clone();
