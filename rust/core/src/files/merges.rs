@@ -7,7 +7,6 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use super::token_key::TokenKey;
 use super::vocabulary::{hash_parts, offset};
 use super::{Hash, Vocabulary};
 
@@ -67,40 +66,32 @@ impl Merges {
             }
             (ranks, hasher)
         });
-        let pair = (TokenKey::of(left.as_bytes()), TokenKey::of(right.as_bytes()));
+        let pair = (left.as_bytes(), right.as_bytes());
         ranks.find(hasher.hash_one(pair), |rank| self.halves(*rank as usize) == pair).map(|rank| *rank as usize)
     }
 
     fn check(&self, vocabulary: &Vocabulary, prefix_length: usize) -> Option<UnknownMergeToken> {
         let text = self.text.as_bytes();
         let (mut joined, mut last_made) = (Vec::new(), 0);
-        let unknown =
-            |rank, token: &[u8]| Some(UnknownMergeToken { rank, token: String::from_utf8_lossy(token).into_owned() });
-        for rank in 0..self.len() {
+        (0..self.len()).find_map(|rank| {
             let [start, middle, end] = self.bounds_of(rank);
-            for (from, to) in [(start, middle), (middle, end)] {
-                if vocabulary.position(TokenKey::within(text, from, to)).is_none() {
-                    return unknown(rank, &text[from..to]);
-                }
-            }
-            let (arena, from, to) = if prefix_length == 0 {
-                (text, start, end)
+            let (left, right) = (&text[start..middle], &text[middle..end]);
+            let made = if prefix_length == 0 {
+                &text[start..end]
             } else {
-                let right = &text[middle..end];
                 joined.clear();
-                joined.extend_from_slice(&text[start..middle]);
+                joined.extend_from_slice(left);
                 joined.extend_from_slice(right.get(prefix_length..).unwrap_or(right));
-                (&joined[..], 0, joined.len())
+                &joined
             };
-            // Tokens are numbered as they are made, so the result is seldom far from the last one.
-            let made = TokenKey::within(arena, from, to);
+            // Tokens are numbered as they are made, so the result seldom needs a lookup.
             let nearby = [last_made + 1, last_made].into_iter().find(|&position| vocabulary.is_at(position, made));
-            match nearby.or_else(|| vocabulary.position(made)) {
-                Some(position) => last_made = position,
-                None => return unknown(rank, &arena[from..to]),
-            }
-        }
-        None
+            let position = nearby.or_else(|| vocabulary.position(made));
+            last_made = position.unwrap_or(last_made);
+            let unknown_half = [left, right].into_iter().find(|half| vocabulary.position(half).is_none());
+            let token = unknown_half.or(position.is_none().then_some(made))?;
+            Some(UnknownMergeToken { rank, token: String::from_utf8_lossy(token).into_owned() })
+        })
     }
 
     #[inline]
@@ -110,9 +101,9 @@ impl Merges {
     }
 
     #[inline]
-    fn halves(&self, rank: usize) -> (TokenKey<'_>, TokenKey<'_>) {
+    fn halves(&self, rank: usize) -> (&[u8], &[u8]) {
         let ([start, middle, end], text) = (self.bounds_of(rank), self.text.as_bytes());
-        (TokenKey::within(text, start, middle), TokenKey::within(text, middle, end))
+        (&text[start..middle], &text[middle..end])
     }
 
     fn pair(&self, rank: usize) -> (&str, &str) {

@@ -10,7 +10,6 @@ mod shared_members;
 mod summary;
 #[cfg(test)]
 mod tests;
-mod token_key;
 mod tokenizer_config;
 mod tokenizer_json;
 mod vocabulary;

@@ -8,7 +8,6 @@ use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
 use super::Hash;
-use super::token_key::TokenKey;
 
 /// All tokens lie in one string, in order of id.
 pub struct Vocabulary {
@@ -30,8 +29,8 @@ struct Tokens {
 
 impl Tokens {
     #[inline]
-    fn key(&self, position: usize) -> TokenKey<'_> {
-        TokenKey::within(self.text.as_bytes(), self.bounds[position] as usize, self.bounds[position + 1] as usize)
+    fn bytes(&self, position: usize) -> &[u8] {
+        &self.text.as_bytes()[self.bounds[position] as usize..self.bounds[position + 1] as usize]
     }
 
     fn text(&self, position: usize) -> &str {
@@ -91,9 +90,9 @@ impl VocabularyBuilder {
         let hasher = RandomState::default();
         let mut index = HashTable::with_capacity(tokens.ids.len());
         for position in 0..tokens.ids.len() {
-            let token = tokens.key(position);
-            let same = |other: &u32| tokens.key(*other as usize) == token;
-            match index.entry(hasher.hash_one(token), same, |other| hasher.hash_one(tokens.key(*other as usize))) {
+            let token = tokens.bytes(position);
+            let same = |other: &u32| tokens.bytes(*other as usize) == token;
+            match index.entry(hasher.hash_one(token), same, |other| hasher.hash_one(tokens.bytes(*other as usize))) {
                 Entry::Occupied(mut entry) => *entry.get_mut() = offset(position),
                 Entry::Vacant(entry) => drop(entry.insert(offset(position))),
             }
@@ -123,11 +122,11 @@ impl Vocabulary {
     }
 
     pub fn id(&self, token: &str) -> Option<u32> {
-        self.position(TokenKey::of(token.as_bytes())).map(|position| self.tokens.ids[position])
+        self.position(token.as_bytes()).map(|position| self.tokens.ids[position])
     }
 
     pub fn contains(&self, token: &str) -> bool {
-        self.position(TokenKey::of(token.as_bytes())).is_some()
+        self.position(token.as_bytes()).is_some()
     }
 
     pub fn token(&self, id: u32) -> Option<&str> {
@@ -155,13 +154,13 @@ impl Vocabulary {
     }
 
     #[inline]
-    pub(super) fn is_at(&self, position: usize, token: TokenKey) -> bool {
-        position < self.len() && self.tokens.key(position) == token
+    pub(super) fn is_at(&self, position: usize, token: &[u8]) -> bool {
+        position < self.len() && self.tokens.bytes(position) == token
     }
 
     #[inline]
-    pub(super) fn position(&self, token: TokenKey) -> Option<usize> {
-        let same = |position: &u32| self.tokens.key(*position as usize) == token;
+    pub(super) fn position(&self, token: &[u8]) -> Option<usize> {
+        let same = |position: &u32| self.tokens.bytes(*position as usize) == token;
         self.index.find(self.hasher.hash_one(token), same).map(|position| *position as usize)
     }
 }

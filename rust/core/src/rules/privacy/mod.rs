@@ -47,10 +47,12 @@ impl Saved<'_> {
 /// Visits the settings of every config.
 fn for_each_string(folder: &Folder, mut visit: impl FnMut(&Saved)) {
     fn descend<'a>(file: &'static str, value: &'a Value, path: &mut Vec<Step<'a>>, visit: &mut impl FnMut(&Saved)) {
-        let mut enter = |step, child| {
-            path.push(step);
-            descend(file, child, path, visit);
-            path.pop();
+        let mut enter = |step, child: &'a Value| {
+            if matches!(child, Value::String(_) | Value::Array(_) | Value::Object(_)) {
+                path.push(step);
+                descend(file, child, path, visit);
+                path.pop();
+            }
         };
         match value {
             Value::Array(items) => items.iter().enumerate().for_each(|(index, item)| enter(Step::Index(index), item)),
