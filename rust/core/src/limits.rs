@@ -60,6 +60,14 @@ pub fn may_keep_buffers_of(bytes: usize) -> bool {
     bytes as u64 <= BYTES_IN_FLIGHT / threads as u64
 }
 
+/// The capacity to ask for in a buffer that serves a file of this size.
+///
+/// glibc keeps freed blocks of up to 32 MiB for the thread that had them, which adds up over many threads. A larger
+/// block goes back to the system, and its untouched pages cost nothing.
+pub fn capacity_for(bytes: usize) -> usize {
+    if may_keep_buffers_of(bytes) { bytes } else { bytes.max(33 << 20) }
+}
+
 /// A limit that an input went past. Displays as a phrase that follows "FILE is".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exceeded {

@@ -49,10 +49,14 @@ pub fn read<T>(bytes: &[u8], summarize: impl FnOnce(Document<'_>) -> T) -> Resul
     if has_too_many_values(bytes) {
         return Err(Error::Limit(Exceeded::JsonValues { limit: limits::JSON_VALUES }));
     }
-    let Scratch { mut input, mut buffers, tape } = SCRATCH.take().unwrap_or_else(|| Scratch {
-        input: Vec::new(),
-        buffers: Buffers::with_max_depth(bytes.len(), limits::JSON_DEPTH),
-        tape: Tape(Vec::new()),
+    let is_kept = limits::may_keep_buffers_of(bytes.len());
+    let Scratch { mut input, mut buffers, tape } = is_kept.then(|| SCRATCH.take()).flatten().unwrap_or_else(|| {
+        let capacity = limits::capacity_for(bytes.len());
+        Scratch {
+            input: Vec::with_capacity(capacity),
+            buffers: Buffers::with_max_depth(capacity, limits::JSON_DEPTH),
+            tape: Tape(Vec::with_capacity(capacity / size_of::<simd_json::Node>())),
+        }
     });
     let lone_surrogate = copy_without_lone_surrogates(bytes, &mut input);
     let mut tape = tape.reset();
@@ -66,7 +70,7 @@ pub fn read<T>(bytes: &[u8], summarize: impl FnOnce(Document<'_>) -> T) -> Resul
             .map(|non_finite| summarize(Document { root: View(&tape.0), non_finite, lone_surrogate }));
         (result, tape.reset())
     };
-    if limits::may_keep_buffers_of(bytes.len()) {
+    if is_kept {
         SCRATCH.set(Some(Scratch { input, buffers, tape }));
     }
     result

@@ -189,7 +189,7 @@ impl<'a> Contents<'a> {
     fn room(&mut self, size: usize) -> &mut [u8] {
         let range = self.end()..self.end() + size;
         if self.buffer.len() < range.end {
-            self.buffer.reserve_exact(range.end - self.buffer.len());
+            self.buffer.reserve_exact(limits::capacity_for(range.end) - self.buffer.len());
             self.buffer.resize(range.end, 0);
         }
         &mut self.buffer[range]
