@@ -38,7 +38,7 @@ pub struct Scan<B> {
 #[derive(Debug)]
 pub enum Stopped<E> {
     Usage(UsageError),
-    /// What the caller's `on_tick` broke with.
+    /// What the caller's `poll` broke with.
     Interrupted(E),
 }
 
@@ -52,7 +52,7 @@ pub(crate) struct Progress {
 /// Checks every tokenizer under the inputs.
 ///
 /// `pack` turns a run of rows into the caller's form, on a worker, so that the rows never all exist at once.
-/// `on_tick` runs on the calling thread with the tokenizers done and their total, which is 0 until the walk ends.
+/// `poll` runs on the calling thread with the tokenizers done and their total, which is 0 until the walk ends.
 pub fn scan<B: Send, E>(
     inputs: &[Input],
     settings: &Settings,
@@ -65,18 +65,18 @@ pub fn scan<B: Send, E>(
 /// Runs `work` on a new pool, while the calling thread polls.
 pub(crate) fn supervise<T: Send, E>(
     threads: Option<usize>,
-    mut on_tick: impl FnMut(usize, usize) -> ControlFlow<E>,
+    mut poll: impl FnMut(usize, usize) -> ControlFlow<E>,
     work: impl FnOnce(&Progress) -> Result<T, UsageError> + Send,
 ) -> Result<T, Stopped<E>> {
-    let pool = pool(threads).map_err(Stopped::Usage)?;
+    let workers = pool(threads).map_err(Stopped::Usage)?;
     let progress = &Progress::default();
     let (sender, receiver) = mpsc::channel();
-    let result = pool.in_place_scope(|scope| {
+    let result = workers.in_place_scope(|scope| {
         scope.spawn(move |_| drop(sender.send(work(progress))));
         loop {
             let message = receiver.recv_timeout(POLL_INTERVAL);
             let (done, total) = (progress.done.load(Ordering::Relaxed), progress.total.load(Ordering::Relaxed));
-            if let ControlFlow::Break(reason) = on_tick(done, total) {
+            if let ControlFlow::Break(reason) = poll(done, total) {
                 progress.cancelled.store(true, Ordering::Relaxed);
                 return Some(Err(Stopped::Interrupted(reason)));
             }
