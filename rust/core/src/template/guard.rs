@@ -40,12 +40,12 @@ pub(super) fn check_shape(source: &str) -> Result<(), Failure> {
         complexity += operators + open_macros * MACRO_COST;
         match token {
             Token::BlockStart | Token::VariableStart | Token::TemplateData(_) => {
-                (tokens, operators, in_block) = (0, 0, matches!(token, Token::BlockStart))
+                (tokens, operators, in_block) = (0, 0, matches!(token, Token::BlockStart));
             }
             Token::Ident("elif") => branches += 1,
             Token::Ident("macro" | "call") if tokens == 1 && in_block => open_macros += 1,
             Token::Ident("endmacro" | "endcall") if tokens == 1 && in_block => {
-                open_macros = open_macros.saturating_sub(1)
+                open_macros = open_macros.saturating_sub(1);
             }
             // Looking a name up costs one step, however long it is.
             Token::Ident(name) if name.len() > LONGEST_NAME => {
