@@ -227,7 +227,7 @@ fn each_change_is_blamed_on_its_stage_with_the_most_ordinary_text() {
         (byte_level(), json!({"added_tokens": []}), vec![(AddedTokens, BesideSpecial)]),
         (byte_level(), json!({"model.merges": one_merge_lost}), vec![(Model, Plain)]),
         (byte_level(), json!({"model.ignore_merges": true}), vec![(Model, Plain)]),
-        (unigram(), json!({"model.unk_id": 2}), vec![(Model, Unusual)]),
+        (with(unigram(), &json!({"added_tokens": []})), json!({"model.unk_id": 2}), vec![(Model, Unusual)]),
         (byte_level(), no_merges, vec![(Model, Plain), (AddedTokens, BesideSpecial)]),
         (word_piece(), json!({"post_processor": null}), vec![(PostProcessor, Plain)]),
     ];
