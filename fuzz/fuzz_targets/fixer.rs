@@ -7,7 +7,8 @@ use std::sync::LazyLock;
 
 use scanner_core::engine::Checker;
 use scanner_core::files::names;
-use scanner_core::fix::{self, Plan, Safety};
+use scanner_core::fix::Safety;
+use scanner_core::fixer::{self, Plan};
 use scanner_core::settings::{Options, Settings};
 use scanner_core::source::{Candidate, Content, Entry, EntryKind, Origin};
 
@@ -52,5 +53,5 @@ fn plan(folder: &Path, allowed: Safety) -> Option<Plan> {
         origin: Origin::default(),
         content: Content::Folder(entries.collect()),
     };
-    fix::plan(&CHECKER.read(&candidate).ok()?, &CHECKER, allowed).ok()
+    fixer::plan(&CHECKER.read(&candidate).ok()?, &CHECKER, allowed).ok()
 }

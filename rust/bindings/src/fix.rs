@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
 use scanner_core::finding::Severity;
-use scanner_core::fix::{self as fixer, Mode, Patch, Proposal, Repaired, Safety};
+use scanner_core::fix::Safety;
+use scanner_core::fixer::{self, Mode, Patch, Proposal, Repaired};
 
 use crate::options::settings;
 use crate::scan::{poller, stopped_error};
@@ -33,11 +34,11 @@ fn to_dict(py: Python<'_>, repaired: Repaired) -> PyResult<Bound<'_, PyDict>> {
     dict.set_item("name", repaired.name)?;
     dict.set_item("folder", repaired.folder)?;
     dict.set_item("repo", repaired.repo)?;
-    dict.set_item("applied", Vec::from_iter(repaired.applied.into_iter().map(proposal)))?;
-    dict.set_item("declined", Vec::from_iter(repaired.declined.into_iter().map(proposal)))?;
-    dict.set_item("patches", Vec::from_iter(repaired.patches.into_iter().map(patch)))?;
-    dict.set_item("before", Vec::from_iter(repaired.before.into_iter().map(Severity::as_str)))?;
-    dict.set_item("after", Vec::from_iter(repaired.after.into_iter().map(Severity::as_str)))?;
+    dict.set_item("applied", repaired.applied.into_iter().map(proposal).collect::<Vec<_>>())?;
+    dict.set_item("declined", repaired.declined.into_iter().map(proposal).collect::<Vec<_>>())?;
+    dict.set_item("patches", repaired.patches.into_iter().map(patch).collect::<Vec<_>>())?;
+    dict.set_item("before", repaired.before.into_iter().map(Severity::as_str).collect::<Vec<_>>())?;
+    dict.set_item("after", repaired.after.into_iter().map(Severity::as_str).collect::<Vec<_>>())?;
     dict.set_item("held_back", repaired.held_back)?;
     dict.set_item("failure", repaired.failure)?;
     Ok(dict)

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::fix::Fix;
-use crate::loader::Release;
+use crate::loader::{Cause, Release};
 
 /// Fixed wording is borrowed, so that most findings allocate little.
 pub type Text = Cow<'static, str>;
@@ -73,6 +73,11 @@ impl Finding {
             fix: None,
             subject: None,
         }
+    }
+
+    /// A finding at the place of what stands in the way of a load.
+    pub fn of_cause(cause: &Cause, message: impl Into<Text>) -> Self {
+        Self { pointer: cause.pointer.clone().map(Into::into), ..Self::new(cause.file.to_string(), message) }
     }
 
     /// Points at a JSON value. The pointer may name a key that is missing.

@@ -1,21 +1,24 @@
 //! Static checks for Hugging Face tokenizer files.
 
-pub mod drift;
+mod cache;
+mod drift;
 pub mod engine;
-pub mod excerpt;
+mod excerpt;
 pub mod files;
 pub mod finding;
 pub mod fix;
+pub mod fixer;
 pub mod json;
 pub mod limits;
 pub mod loader;
 pub mod rows;
 pub mod rules;
-pub mod secrets;
+mod secrets;
 pub mod settings;
 pub mod shard;
 pub mod source;
+mod step;
 pub mod template;
-pub mod wording;
+mod wording;
 
 pub use settings::UsageError;

@@ -19,6 +19,8 @@ pub const TEMPLATES_PER_FOLDER: usize = 100;
 pub const TEMPLATE_BRANCHES: usize = 2000;
 /// Operators times tokens in a tag, summed over a template's tags. Compiling takes time in proportion.
 pub const TEMPLATE_COMPLEXITY: usize = 5_000_000;
+/// Different token variables, such as `eos_token`, in one template.
+pub const TEMPLATE_TOKENS: usize = 200;
 /// Work in one render. A step is one instruction, or 64 bytes of text.
 pub const TEMPLATE_STEPS: u64 = 500_000;
 /// Lists and dicts inside one another in a value that a template builds.
@@ -31,6 +33,10 @@ pub const JSON_VALUES: usize = 8_000_000;
 pub const CONFIG_VALUES: usize = 2_000_000;
 /// Keys and values in tokenizer.json beside its vocabulary, merges and added tokens.
 pub const PIPELINE_VALUES: usize = 100_000;
+/// Tokens with a role, such as `eos_token` or `image_token`. Real tokenizers reach 45.
+pub const NAMED_TOKENS: usize = 1000;
+/// Tokens that a post-processor puts around a text.
+pub const FRAMING_TOKENS: usize = 256;
 /// Findings in one file.
 pub const FINDINGS_PER_FILE: usize = 1000;
 /// Fixes that are tried on one tokenizer, each with a scan of its own.
@@ -52,6 +58,14 @@ pub const PROBE_TIME: std::time::Duration = std::time::Duration::from_secs(20);
 pub const CACHED_DRIFTS: usize = 4096;
 /// Compiled steps that a scan remembers, of up to a megabyte each.
 pub const CACHED_STEPS: usize = 256;
+/// Inspections, and reviews, that a scan remembers. They hold no template text and take a few kilobytes at most.
+pub const CACHED_TEMPLATES: usize = 8192;
+/// Bytes of the large members of configs that a scan remembers. Parsed, they take up to several times as much.
+pub const CACHED_MEMBER_BYTES: usize = 16 << 20;
+/// Model configs inside one another that are checked. Real ones nest three deep.
+pub const NESTED_CONFIGS: usize = 8;
+/// Repeated keys of each kind that are noted in a file. Each note repeats its path, which may be long.
+pub const DUPLICATE_KEYS: usize = 16;
 
 /// Whether a thread keeps the buffers that a file of this size grew. The threads of a scan share the allowance.
 pub fn may_keep_buffers_of(bytes: usize) -> bool {

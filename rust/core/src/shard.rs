@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::engine;
 use crate::files::Kind;
-use crate::settings::{Settings, UsageError};
+use crate::settings::{Settings, UsageError, part_of};
 use crate::source::{self, Candidate, Content, Input};
 
 #[derive(Debug)]
@@ -18,24 +18,12 @@ pub struct Survey {
     pub digest: String,
 }
 
-/// The part that holds `key`, counted from 1. It is the same on any machine and version.
-pub fn part_of(key: &str, count: u64) -> u64 {
-    let mut head = [0; 8];
-    blake3::Hasher::new().update(key.as_bytes()).finalize_xof().fill(&mut head);
-    u64::from_le_bytes(head) % count.max(1) + 1
-}
-
-/// A repository stays in one part, so that a crawl's shards are those of a scan of its mirror.
-pub fn key(candidate: &Candidate) -> &str {
-    candidate.origin.repo.as_ref().unwrap_or(&candidate.name)
-}
-
 /// Walks the inputs once and reads no tokenizer file. `context` is whatever else the result depends on.
 pub fn survey(inputs: &[Input], settings: &Settings, count: u32, context: &str) -> Result<Vec<Survey>, UsageError> {
     let stamps: Vec<_> = engine::pool(settings.threads)?.install(|| {
         let candidates = source::discover(inputs, &AtomicBool::new(false))?;
         let kept = candidates.par_iter().filter(|candidate| !settings.excludes(&candidate.name));
-        Ok(kept.map(|candidate| (part_of(key(candidate), count.into()), stamp(candidate))).collect())
+        Ok(kept.map(|candidate| (part_of(candidate.shard_key(), count.into()), stamp(candidate))).collect())
     })?;
     let mut start = blake3::Hasher::new();
     start.update(context.as_bytes());

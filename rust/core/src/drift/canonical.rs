@@ -8,10 +8,10 @@ use super::framing::Framing;
 use super::{Stage, added};
 use crate::files::{Algorithm, Vocabulary};
 use crate::loader::{Effective, MergeList, Pipeline};
+use crate::step::{REGEX_SYNTAX, byte_token, flag, flattened, kind, literal_regex};
 
 /// What the `ByteLevel` pre-tokenizer splits on, in the spelling of [`canonical_regex`].
 const BYTE_LEVEL_PATTERN: &str = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+";
-const REGEX_SYNTAX: &str = r"\.^$|?*+()[]{}";
 
 /// A pipeline in canonical form. Each step still runs as it is spelled.
 pub(super) struct Form<'a> {
@@ -215,18 +215,6 @@ pub fn same_step(step: &str, left: &Value, right: &Value) -> bool {
     }
 }
 
-pub(super) fn kind(step: &Value) -> &str {
-    step["type"].as_str().unwrap_or_default()
-}
-
-pub(super) fn flag(step: &Value, key: &str, default: bool) -> bool {
-    step[key].as_bool().unwrap_or(default)
-}
-
-pub(super) fn byte_token(byte: u8) -> String {
-    format!("<0x{byte:02X}>")
-}
-
 /// The character that stands for a byte in a byte-level vocabulary.
 fn byte_level_char(byte: u8) -> char {
     let shifted = match u32::from(byte) {
@@ -241,17 +229,13 @@ fn byte_level_char(byte: u8) -> char {
 /// The steps of a normalizer, pre-tokenizer or decoder, in order.
 fn steps(value: &Value) -> Vec<Value> {
     let mut steps = Vec::new();
-    push_steps(value, &mut steps);
+    for step in flattened(value) {
+        push_step(step, &mut steps);
+    }
     steps
 }
 
-fn push_steps(step: &Value, steps: &mut Vec<Value>) {
-    if let Some(inner) = ["normalizers", "pretokenizers", "decoders"].iter().find_map(|key| step[key].as_array()) {
-        for step in inner {
-            push_steps(step, steps);
-        }
-        return;
-    }
+fn push_step(step: &Value, steps: &mut Vec<Value>) {
     let is_empty = |key| step.get(key).and_then(Value::as_str).is_none_or(str::is_empty);
     let canonical = match kind(step) {
         "" if step.is_null() => return,
@@ -321,9 +305,7 @@ fn is_byte_level_split(step: &Value) -> bool {
 fn pattern(step: &Value) -> Value {
     let pattern = &step["pattern"];
     let regex = match pattern["String"].as_str() {
-        Some(text) => {
-            text.chars().flat_map(|c| REGEX_SYNTAX.contains(c).then_some('\\').into_iter().chain([c])).collect()
-        }
+        Some(text) => literal_regex(text),
         None => canonical_regex(pattern["Regex"].as_str().unwrap_or_default()),
     };
     json!({"Regex": regex})

@@ -5,10 +5,11 @@ use std::fmt::Write;
 use serde_json::Value;
 
 use super::added::{self, AddedChange};
-use super::canonical::{Form, kind};
+use super::canonical::Form;
 use super::framing::Part;
 use super::{Stage, Witness};
 use crate::loader::MergeList;
+use crate::step::kind;
 use crate::wording::{join, list, quoted};
 
 /// The predicate of a sentence whose subject is one release or several.

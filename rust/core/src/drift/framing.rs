@@ -2,9 +2,11 @@
 
 use serde_json::Value;
 
-use super::canonical::{Form, kind};
+use super::canonical::Form;
 use super::{PairChange, Token};
+use crate::limits::FRAMING_TOKENS;
 use crate::loader::Effective;
+use crate::step::kind;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) struct Framing {
@@ -27,9 +29,6 @@ pub(super) enum Part {
 
 /// The library hands each processor a list of encodings, and joins the last list.
 type Segments = Vec<Vec<Slot>>;
-
-/// Far more than any real layout, which keeps a template that repeats its text from multiplying.
-const MAX_SLOTS: usize = 256;
 
 impl Framing {
     /// `None` if the library would raise.
@@ -109,7 +108,7 @@ fn apply(processor: &Value, mut segments: Segments) -> Option<Segments> {
             }
         }
     }
-    Some(segments).filter(|segments| segments.iter().map(Vec::len).sum::<usize>() <= MAX_SLOTS)
+    Some(segments).filter(|segments| segments.iter().map(Vec::len).sum::<usize>() <= FRAMING_TOKENS)
 }
 
 fn apply_template(processor: &Value, segments: &Segments) -> Option<Segments> {
@@ -129,7 +128,7 @@ fn apply_template(processor: &Value, segments: &Segments) -> Option<Segments> {
         };
         slots += parts.len();
         let type_id = details["type_id"].as_u64().unwrap_or_default();
-        (slots <= MAX_SLOTS).then(|| parts.into_iter().map(|part| Slot { part, type_id }).collect())
+        (slots <= FRAMING_TOKENS).then(|| parts.into_iter().map(|part| Slot { part, type_id }).collect())
     };
     template.as_array()?.iter().map(fill).collect()
 }

@@ -22,9 +22,9 @@ pub use canonical::{ModelOptions, same_step};
 pub use describe::Phrase;
 pub use framing::framing_tokens;
 
+use crate::cache::Cache;
 use crate::limits;
 use crate::loader::{Backend, Effective, Named, Outcome, PythonBackend};
-use crate::source::Cache;
 use canonical::Form;
 use encoder::Compiler;
 

@@ -2,10 +2,11 @@
 
 use serde_json::Value;
 
-use super::canonical::{Form, ModelOptions, kind};
+use super::canonical::{Form, ModelOptions};
 use super::encoder::{Halt, Piece};
 use super::search::{Search, VOCABULARY_SAMPLE};
 use super::{Stage, added, describe, probes};
+use crate::step::kind;
 
 /// The longest token that is tried as a word.
 pub(super) const WORD_BYTES: usize = 100;

@@ -96,7 +96,7 @@ fn llama() -> Value {
         "pre_tokenizer": metaspace_step("first", false),
         "model.unk_token": "<unk>", "model.fuse_unk": true, "model.byte_fallback": true,
     });
-    with(bpe(letters().chain((0..=255).map(canonical::byte_token)), "▁"), &options)
+    with(bpe(letters().chain((0..=255).map(crate::step::byte_token)), "▁"), &options)
 }
 
 fn legacy_steps() -> Value {

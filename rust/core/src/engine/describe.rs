@@ -20,7 +20,7 @@ const HASH_DIGITS: usize = 32;
 
 pub fn describe(row: &mut TokenizerRow, folder: &Folder, checked: &Checked) {
     let outcomes = &checked.outcomes;
-    let config = |key| folder.tokenizer_config.content()?.get(key);
+    let config = |key| folder.setting(key);
     let model_config = |key| folder.model_config.content()?.get(key);
     let text = |value: Option<&Value>| value?.as_str().map(masked);
     row.declared_class = text(config("tokenizer_class")).or_else(|| text(model_config("tokenizer_class")));
@@ -39,7 +39,7 @@ pub fn describe(row: &mut TokenizerRow, folder: &Folder, checked: &Checked) {
     let loaded = outcomes.iter().find_map(Outcome::working).or_else(|| usable().find_map(|it| it.tokenizer.as_ref()));
     row.named = ROLES.map(|role| match loaded {
         Some(tokenizer) => tokenizer.named(role).map(|named| masked(&named.content)),
-        None => declared_named(folder, role).map(masked),
+        None => folder.declared_token(role).map(masked),
     });
     row.added_token_count = match loaded.filter(|tokenizer| !matches!(tokenizer.backend, Backend::Unseen)) {
         Some(tokenizer) => Some(tokenizer.added.len()),
@@ -63,12 +63,6 @@ fn short_hash(hash: &blake3::Hash) -> String {
 #[expect(clippy::cast_possible_truncation, reason = "the range is checked")]
 fn length_limit(value: &Value) -> Option<i64> {
     value.as_f64().filter(|length| length.abs() < LONGEST_LIMIT).map(|length| value.as_i64().unwrap_or(length as i64))
-}
-
-fn declared_named<'a>(folder: &'a Folder, role: &str) -> Option<&'a str> {
-    let in_config = folder.tokenizer_config.content().and_then(|config| config.get(role));
-    let value = in_config.or_else(|| folder.special_tokens_map.content()?.get(role))?;
-    value.get("content").unwrap_or(value).as_str()
 }
 
 fn declared_count(folder: &Folder) -> Option<usize> {

@@ -107,7 +107,7 @@ fn run<B: Send>(
     let discovered = candidates.len();
     candidates.retain(|candidate| !settings.excludes(&candidate.name));
     let found = candidates.len();
-    candidates.retain(|candidate| settings.is_in_shard(crate::shard::key(candidate)));
+    candidates.retain(|candidate| settings.is_in_shard(candidate.shard_key()));
     progress.total.store(candidates.len(), Ordering::Relaxed);
 
     let checker = Checker::new(settings);

@@ -6,6 +6,7 @@ use super::{
     Algorithm, Config, Damage, File, MergesTxt, SentencePiece, SentencePieceModel, Summary, Text, TokenizerConfig,
     TokenizerJson, VocabJson, VocabTxt, Vocabulary, names,
 };
+use crate::json::Value;
 
 #[derive(Clone, Debug, Default)]
 pub struct Folder {
@@ -93,6 +94,29 @@ impl Folder {
         self.listing.binary_search_by(|listed| listed.as_str().cmp(name)).is_ok()
     }
 
+    /// The name without its revision, which is no part of the id that a release sees.
+    pub fn id(&self) -> &str {
+        self.name.split('@').next().unwrap_or_default()
+    }
+
+    /// A key of tokenizer_config.json, as it was read or recovered.
+    pub fn setting(&self, key: &str) -> Option<&Value> {
+        self.tokenizer_config.content()?.get(key)
+    }
+
+    /// The token that the files give a role, whether or not any release gets as far as reading them.
+    pub fn declared_token(&self, role: &str) -> Option<&str> {
+        token_text(self.setting(role).or_else(|| self.special_tokens_map.content()?.get(role))?)
+    }
+
+    /// Whether any file is known to hold a chat template.
+    pub fn has_chat_template(&self) -> bool {
+        self.setting("chat_template").is_some_and(Value::is_truthy)
+            || self.chat_template_jinja.exists()
+            || self.chat_template_json.exists()
+            || !self.additional_chat_templates.is_empty()
+    }
+
     /// The SentencePiece file of this name.
     pub fn sentencepiece_file(&self, name: &str) -> File<SentencePiece> {
         match self.sentencepiece.iter().find(|(listed, _)| listed == name) {
@@ -176,6 +200,11 @@ impl Folder {
     pub fn recovered_text(&self, name: &str) -> Option<&str> {
         self.damaged().find(|(damaged, _)| *damaged == name)?.1.recovered_text.as_deref()
     }
+}
+
+/// The text of a token that a config writes as a string or as an object.
+pub fn token_text(token: &Value) -> Option<&str> {
+    token.get("content").unwrap_or(token).as_str()
 }
 
 fn insert_named<T>(files: &mut Vec<(String, File<T>)>, name: &str, file: File<T>) {

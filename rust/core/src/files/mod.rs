@@ -19,7 +19,7 @@ pub use blake3::Hash;
 pub use config::{Config, Text, universal_newlines};
 pub use damage::{Damage, DamageKind};
 pub use file::File;
-pub use folder::Folder;
+pub use folder::{Folder, token_text};
 pub use merges::{Merges, UnknownMergeToken};
 pub use sentencepiece::{PieceType, SentencePiece, SentencePieceModel};
 pub use shared_members::SharedMembers;

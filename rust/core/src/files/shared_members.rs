@@ -13,8 +13,6 @@ use crate::limits;
 
 /// A smaller member is as quick to parse as to look up.
 const SMALLEST_BYTES: usize = 512;
-/// The members kept, by the size of their text. Parsed, they take up to several times as much.
-const CAPACITY_BYTES: usize = 16 << 20;
 
 #[derive(Debug, Default)]
 pub struct SharedMembers(RwLock<Known>);
@@ -68,7 +66,7 @@ impl SharedMembers {
         let member = Arc::new(parse_plain(&[b"{", text, b"}"].concat())?);
         let text = Box::<[u8]>::from(text);
         let mut known = self.0.write().unwrap_or_else(PoisonError::into_inner);
-        let forgotten = (known.bytes + text.len() > CAPACITY_BYTES).then(|| std::mem::take(&mut *known));
+        let forgotten = (known.bytes + text.len() > limits::CACHED_MEMBER_BYTES).then(|| std::mem::take(&mut *known));
         known.bytes += text.len();
         known.members.insert(text, Arc::clone(&member));
         drop((known, forgotten));

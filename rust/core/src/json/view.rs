@@ -4,6 +4,7 @@ use compact_str::{CompactString, ToCompactString};
 use simd_json::{Node, StaticNode};
 
 use super::{Object, Value, pointer};
+use crate::limits;
 
 /// The tape has no node for integers past 128 bits. This one, followed by the digits as a string, stands in.
 pub(super) const HUGE_INTEGER: Node<'static> = Node::Array { len: usize::MAX, count: 1 };
@@ -149,12 +150,9 @@ impl<'a> View<'a> {
 }
 
 impl Duplicate {
-    /// Each note repeats its path, so without a cap one long key above many duplicates would cost quadratic memory.
-    pub const MOST_NOTED: usize = 16;
-
     pub fn note(duplicates: &mut Vec<Self>, path: &[CompactString], key: &str, conflicting: bool) {
         // Harmless repeats have their own allowance, so that they never crowd out a conflict.
-        if duplicates.iter().filter(|noted| noted.conflicting == conflicting).count() < Self::MOST_NOTED {
+        if duplicates.iter().filter(|noted| noted.conflicting == conflicting).count() < limits::DUPLICATE_KEYS {
             let pointer = pointer(path.iter().map(CompactString::as_str).chain([key]));
             duplicates.push(Self { pointer, conflicting });
         }

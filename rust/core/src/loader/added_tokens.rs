@@ -8,7 +8,7 @@ use super::attempt::Attempt;
 use super::data::Recipe;
 use super::route::Inputs;
 use super::special_tokens::SpecialTokens;
-use super::{Added, Origin};
+use super::{Added, Origin, ROLES};
 use crate::files::{AddedToken, PieceType, Vocabulary};
 
 pub(super) struct AddedTokens<'a> {
@@ -97,7 +97,7 @@ impl<'a> AddedTokens<'a> {
     }
 
     fn add_special(&mut self, special: &SpecialTokens, extra_comes_last: bool) {
-        let is_standard = |given: &&Given| extra_comes_last || arguments::ROLES.contains(&given.role.as_str());
+        let is_standard = |given: &&Given| extra_comes_last || ROLES.contains(&given.role.as_str());
         let named = special.named.iter();
         for given in
             named.clone().filter(is_standard).chain(&special.extra).chain(named.filter(|given| !is_standard(given)))

@@ -4,14 +4,12 @@ use compact_str::CompactString;
 
 use super::attempt::{Attempt, Place};
 use super::behaviour::BothTokenLists;
-use super::{CauseKind, Origin};
+use super::{CauseKind, Origin, ROLES};
 use crate::files::names::{ADDED_TOKENS, SPECIAL_TOKENS_MAP, TOKENIZER_CONFIG, TOKENIZER_JSON};
 use crate::files::{AddedToken, EntryProblem};
 use crate::json::{Object, Value};
 use crate::wording::quoted;
 
-pub(super) const ROLES: [&str; 7] =
-    ["bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token"];
 pub(super) const ADDITIONAL: &str = "additional_special_tokens";
 const EXTRA: &str = "extra_special_tokens";
 const MODEL_SPECIFIC: &str = "model_specific_special_tokens";

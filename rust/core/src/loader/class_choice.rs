@@ -3,7 +3,7 @@
 use super::attempt::{Attempt, Place};
 use super::auto_config::AutoConfig;
 use super::behaviour::Mismatch;
-use super::{CauseKind, ChosenBy, RemoteCode, Verdict};
+use super::{CauseKind, RemoteCode, Verdict};
 use crate::files::names::{MODEL_CONFIG, TOKENIZER_CONFIG};
 use crate::json::Value;
 use crate::wording::quoted;
@@ -15,15 +15,14 @@ const MISTRAL_BACKEND: &str = "MistralCommonBackend";
 pub(super) struct Choice<'a> {
     /// Absent if the choice raises or cannot be known.
     pub class: Option<&'static str>,
-    pub chosen_by: ChosenBy,
     pub remote_code: RemoteCode,
     /// The name that is tried if `class` raises.
     pub second_try: Option<&'a str>,
 }
 
 impl Choice<'_> {
-    fn of(class: Option<&'static str>, chosen_by: ChosenBy) -> Self {
-        Self { class, chosen_by, remote_code: RemoteCode::None, second_try: None }
+    fn of(class: Option<&'static str>) -> Self {
+        Self { class, remote_code: RemoteCode::None, second_try: None }
     }
 }
 
@@ -42,7 +41,7 @@ pub(super) fn choose<'a>(attempt: &mut Attempt<'a>) -> Choice<'a> {
         class.as_str()
     });
     if named.is_none() && attempt.given(CLASS).is_some() {
-        return Choice::of(None, ChosenBy::TokenizerConfig);
+        return Choice::of(None);
     }
     let auto_map = tokenizer_auto_map(attempt);
     let mut choice = if attempt.has_backends() {
@@ -105,12 +104,9 @@ fn choose_by_name_first<'a>(attempt: &mut Attempt<'a>, named: Option<&'a str>, m
         if attempt.causes.len() == causes_before {
             no_class(attempt, &config);
         }
-        return Choice::of(None, ChosenBy::Fallback);
+        return Choice::of(None);
     }
-    let (file, chosen_by) = match named {
-        Some(_) => (TOKENIZER_CONFIG, ChosenBy::TokenizerConfig),
-        None => (MODEL_CONFIG, ChosenBy::ModelConfig),
-    };
+    let file = if named.is_some() { TOKENIZER_CONFIG } else { MODEL_CONFIG };
     let name = named.or_else(|| config.tokenizer_class());
     let class = name.and_then(|name| {
         let fast = (!name.ends_with("Fast")).then(|| attempt.data.class_named(&[name, "Fast"].concat()));
@@ -119,12 +115,12 @@ fn choose_by_name_first<'a>(attempt: &mut Attempt<'a>, named: Option<&'a str>, m
     let model_map = config.get("auto_map").and_then(|map| AutoMap::within(map, &Place::key(MODEL_CONFIG, "auto_map")));
     let has_built_in = class.is_some() || config.has_built_in_tokenizer();
     let remote_code = model_map.or(map).map_or(RemoteCode::None, |map| map.refuse(attempt, Some(has_built_in)));
-    let choice = match name {
-        _ if remote_code == RemoteCode::Required => Choice::of(None, chosen_by),
-        Some(name) => Choice::of(class.or_else(|| unknown_class(attempt, file, name)), chosen_by),
-        None => Choice::of(config.class_of_type(attempt).or_else(|| no_class(attempt, &config)), ChosenBy::ModelType),
+    let class = match name {
+        _ if remote_code == RemoteCode::Required => None,
+        Some(name) => class.or_else(|| unknown_class(attempt, file, name)),
+        None => config.class_of_type(attempt).or_else(|| no_class(attempt, &config)),
     };
-    Choice { remote_code, ..choice }
+    Choice { remote_code, ..Choice::of(class) }
 }
 
 fn choose_by_model_type_first<'a>(
@@ -150,24 +146,21 @@ fn choose_by_model_type_first<'a>(
             map.refuse(attempt, is_known.then_some(has_built_in))
         }
     };
-    let fallback = Choice::of(Some(data.generic), ChosenBy::Fallback);
-    let choice = if named.is_some() {
-        class.map_or(fallback, |_| Choice::of(class, ChosenBy::TokenizerConfig))
+    let class = if named.is_some() {
+        class.or(Some(data.generic))
     } else if let Some(name) = config.tokenizer_class().filter(|name| !name.is_empty()) {
         let class = data.class_named(if name == "PreTrainedTokenizerFast" { name } else { without_fast(name) });
-        let class = class
-            .or_else(|| (remote_code != RemoteCode::Required).then(|| unknown_class(attempt, MODEL_CONFIG, name))?);
-        Choice::of(class, ChosenBy::ModelConfig)
+        class.or_else(|| (remote_code != RemoteCode::Required).then(|| unknown_class(attempt, MODEL_CONFIG, name))?)
     } else {
-        config.class_of_type(attempt).map_or(fallback, |class| Choice::of(Some(class), ChosenBy::ModelType))
+        config.class_of_type(attempt).or(Some(data.generic))
     };
-    Choice { remote_code, ..choice }
+    Choice { remote_code, ..Choice::of(class) }
 }
 
 /// The choices that v5 makes before it looks at the named class alone.
 fn overrule<'a>(attempt: &Attempt<'a>, named: Option<&'a str>, config: &AutoConfig<'a>) -> Option<Choice<'a>> {
     let (data, behaviour) = (attempt.data, attempt.behaviour);
-    let generic = Choice::of(Some(data.generic), ChosenBy::Override);
+    let generic = Choice::of(Some(data.generic));
     if is_generic_repo(attempt) {
         return Some(generic);
     }
@@ -198,20 +191,15 @@ fn overrule<'a>(attempt: &Attempt<'a>, named: Option<&'a str>, config: &AutoConf
             let is_specific = |class: &&str| ![data.generic, "PythonBackend", MISTRAL_BACKEND].contains(class);
             let Some(registered) = data.class_named(registered?).filter(is_specific) else { return Some(generic) };
             if is_overridden {
-                return Some(Choice::of(Some(registered), ChosenBy::Override));
+                return Some(Choice::of(Some(registered)));
             }
-            let chosen_by = if named.is_some() { ChosenBy::TokenizerConfig } else { ChosenBy::ModelConfig };
-            Some(match data.class_named(name) {
-                Some(class) => Choice::of(Some(class).filter(is_specific).or(generic.class), chosen_by),
-                None => Choice { chosen_by: ChosenBy::Fallback, ..generic },
-            })
+            Some(Choice::of(data.class_named(name).filter(is_specific).or(generic.class)))
         }
     }
 }
 
 fn is_generic_repo(attempt: &Attempt) -> bool {
-    // A revision is no part of the id that the release sees.
-    let name = attempt.folder.name.split('@').next().unwrap_or_default();
+    let name = attempt.folder.id();
     attempt.data.generic_repos.iter().any(|pattern| match pattern.strip_suffix('*') {
         Some(prefix) => name.get(..prefix.len()).is_some_and(|start| start.eq_ignore_ascii_case(prefix)),
         None => name.eq_ignore_ascii_case(pattern),

@@ -6,6 +6,15 @@ use compact_str::CompactString;
 
 use crate::files::{AddedToken, Merges, SentencePiece, Vocabulary};
 
+/// The roles that every class has. A model may name more.
+pub const ROLES: [&str; 7] =
+    ["bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token"];
+
+/// Whether tokens of this role are in every batch.
+pub fn is_everyday(role: &str) -> bool {
+    matches!(role, "bos_token" | "eos_token" | "pad_token")
+}
+
 /// A pipeline step or a model's options, spelled as in tokenizer.json. `Null` is no step.
 pub type Step = Arc<serde_json::Value>;
 
@@ -168,10 +177,5 @@ impl Effective {
             Ok(index) => Some(&self.added[index].token.content),
             Err(_) => self.vocabulary()?.token(id),
         }
-    }
-
-    /// The number of tokens, as `len(tokenizer)` gives it.
-    pub fn size(&self) -> Option<usize> {
-        Some(self.vocabulary()?.len() + self.added.iter().filter(|added| added.appended).count())
     }
 }

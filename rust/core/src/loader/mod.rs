@@ -21,9 +21,12 @@ mod special_tokens;
 mod steps;
 mod token_checks;
 
-pub use effective::{Added, Backend, Effective, MergeList, Named, Origin, Pipeline, PythonBackend, Side, Source, Step};
-pub use outcome::{Cause, CauseKind, ChosenBy, Outcome, RemoteCode, Verdict};
-pub use release::{RELEASES, Release};
+pub use effective::{
+    Added, Backend, Effective, MergeList, Named, Origin, Pipeline, PythonBackend, ROLES, Side, Source, Step,
+    is_everyday,
+};
+pub use outcome::{Cause, CauseKind, Outcome, RemoteCode, Verdict};
+pub use release::{PORTABLE_CLASS, RELEASES, Release};
 
 use arguments::Arguments;
 use attempt::{Attempt, Place};
@@ -40,21 +43,21 @@ pub fn load(folder: &Folder, release: &'static Release) -> Outcome {
         None => folder.tokenizer_config.is_absent(),
     };
     if !is_readable {
-        return conclude(attempt, None, ChosenBy::Fallback, RemoteCode::None, None);
+        return conclude(attempt, None, RemoteCode::None, None);
     }
     let choice = class_choice::choose(&mut attempt);
     let before = choice.second_try.map(|name| (name, attempt.clone()));
     let tokenizer = load_class(&mut attempt, choice.class);
     let Some((name, mut again)) = before.filter(|_| attempt.verdict() == Verdict::Fails) else {
-        return conclude(attempt, choice.class, choice.chosen_by, choice.remote_code, tokenizer);
+        return conclude(attempt, choice.class, choice.remote_code, tokenizer);
     };
     let class = again.data.class_named(name);
     // A name that leads nowhere is not why the generic class raised.
     if class.is_none_or(|class| class == "PythonBackend") {
-        return conclude(attempt, choice.class, choice.chosen_by, choice.remote_code, None);
+        return conclude(attempt, choice.class, choice.remote_code, None);
     }
     let tokenizer = load_class(&mut again, class);
-    conclude(again, class, ChosenBy::TokenizerConfig, choice.remote_code, tokenizer)
+    conclude(again, class, choice.remote_code, tokenizer)
 }
 
 /// Runs a class's `from_pretrained`. With no class, the generic one stands in to show what else would raise.
@@ -95,7 +98,6 @@ fn not_modelled(attempt: &mut Attempt, class: &str) {
 fn conclude(
     attempt: Attempt,
     class: Option<&'static str>,
-    chosen_by: ChosenBy,
     remote_code: RemoteCode,
     tokenizer: Option<Effective>,
 ) -> Outcome {
@@ -105,7 +107,6 @@ fn conclude(
         release: attempt.release,
         verdict,
         class: if attempt.returns_false { Some("bool") } else { class },
-        chosen_by,
         causes: attempt.causes,
         remote_code,
         tokenizer: tokenizer.filter(|_| returns),

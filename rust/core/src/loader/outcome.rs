@@ -10,8 +10,6 @@ pub struct Outcome {
     pub verdict: Verdict,
     /// The class that the release picks. The `verdicts` table shows it only where the load returns.
     pub class: Option<&'static str>,
-    /// Why it picks that class.
-    pub chosen_by: ChosenBy,
     /// Everything that stands in the way of `loads`, the one that raises first at the front.
     pub causes: Vec<Cause>,
     pub remote_code: RemoteCode,
@@ -26,20 +24,6 @@ pub enum Verdict {
     Unusable,
     RemoteCode,
     Fails,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum ChosenBy {
-    /// `tokenizer_class` in tokenizer_config.json.
-    TokenizerConfig,
-    /// `tokenizer_class` in config.json.
-    ModelConfig,
-    /// The model type's class, as no class is named.
-    ModelType,
-    /// The model type or the repository's name overrules the named class.
-    Override,
-    /// Nothing names a class that the release has.
-    Fallback,
 }
 
 /// What the release does about an `auto_map` entry for `AutoTokenizer`.

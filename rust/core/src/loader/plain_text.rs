@@ -6,6 +6,7 @@ use super::attempt::{Attempt, Place};
 use super::data::Defaults;
 use super::{CauseKind, Effective, Pipeline, Source, Verdict};
 use crate::files::names::TOKENIZER_JSON;
+use crate::step::{byte_token, flattened};
 use crate::wording::quoted;
 
 const PLAIN_WORDS: [&str; 5] = ["hello", "world", "the", "cat", "2024"];
@@ -30,16 +31,8 @@ pub(super) fn check(attempt: &mut Attempt, class: &str, defaults: &Defaults, tok
     }
 }
 
-/// A step and those within it.
-fn members<'a>(step: &'a Value, key: &'a str) -> Box<dyn Iterator<Item = &'a Value> + 'a> {
-    match step[key].as_array() {
-        Some(steps) => Box::new(steps.iter().flat_map(move |step| members(step, key))),
-        None => Box::new(std::iter::once(step)),
-    }
-}
-
 fn undefined_token(post_processor: &Value) -> Option<&str> {
-    members(post_processor, "processors").find_map(|step| {
+    flattened(post_processor).into_iter().find_map(|step| {
         let mut added = step["single"].as_array()?.iter().filter_map(|piece| piece["SpecialToken"]["id"].as_str());
         added.find(|token| step["special_tokens"].get(token).is_none())
     })
@@ -60,7 +53,7 @@ fn covers_plain_words(pipeline: &Pipeline) -> bool {
     let prefix = model["continuing_subword_prefix"].as_str().unwrap_or_default();
     let suffix = model["end_of_word_suffix"].as_str().unwrap_or_default();
     let spells = |piece: &str| {
-        let has_bytes = || piece.bytes().all(|byte| vocabulary.contains(&format!("<0x{byte:02X}>")));
+        let has_bytes = || piece.bytes().all(|byte| vocabulary.contains(&byte_token(byte)));
         vocabulary.contains(piece) || model["byte_fallback"] == true && has_bytes()
     };
     PLAIN_WORDS.iter().all(|word| {
@@ -79,9 +72,9 @@ fn covers_plain_words(pipeline: &Pipeline) -> bool {
 
 /// What the space before a word has become when the model sees the word.
 fn space_marker(pipeline: &Pipeline) -> &str {
-    let replaced = members(&pipeline.normalizer, "normalizers").find(|step| step["pattern"]["String"] == " ");
+    let replaced = flattened(&pipeline.normalizer).into_iter().find(|step| step["pattern"]["String"] == " ");
     let mut marker = replaced.and_then(|step| step["content"].as_str()).unwrap_or(" ");
-    for step in members(&pipeline.pre_tokenizer, "pretokenizers") {
+    for step in flattened(&pipeline.pre_tokenizer) {
         marker = match (marker, step["type"].as_str()) {
             (" ", Some("ByteLevel")) => "Ġ",
             (" ", Some("Metaspace")) => step["replacement"].as_str().unwrap_or("▁"),

@@ -6,6 +6,9 @@ use std::sync::OnceLock;
 use super::behaviour::{self, Behaviour};
 use super::data::ReleaseData;
 
+/// The class that every release has, and that takes tokenizer.json as it is.
+pub const PORTABLE_CLASS: &str = "PreTrainedTokenizerFast";
+
 pub struct Release {
     pub version: &'static str,
     pub behaviour: Behaviour,

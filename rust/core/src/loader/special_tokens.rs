@@ -2,10 +2,10 @@
 
 use foldhash::HashSet;
 
-use super::Origin;
-use super::arguments::{ADDITIONAL, Arguments, Given, ROLES, Slot};
+use super::arguments::{ADDITIONAL, Arguments, Given, Slot};
 use super::attempt::Attempt;
 use super::data::Defaults;
+use super::{Origin, ROLES};
 use crate::files::SentencePiece;
 use crate::json::Value;
 

@@ -10,6 +10,7 @@ use super::attempt::Attempt;
 use super::route::Inputs;
 use super::special_tokens::SpecialTokens;
 use crate::files::PieceType;
+use crate::step::literal_regex;
 
 /// What the markers in a recipe stand for.
 pub(super) struct Markers<'a> {
@@ -133,7 +134,7 @@ impl Markers<'_> {
                 let mut pieces: Vec<&str> =
                     pieces.filter(|(_, kind)| **kind == PieceType::UserDefined).map(|((piece, _), _)| piece).collect();
                 pieces.sort_by_key(|piece| std::cmp::Reverse(piece.chars().count()));
-                pieces.into_iter().map(escape_pattern).collect::<Vec<_>>().join("|")
+                pieces.into_iter().map(literal_regex).collect::<Vec<_>>().join("|")
             }
             role if role.ends_with("_token") => self.tokens.content(role)?.to_owned(),
             setting => self.attempt.setting(setting)?.as_str()?.to_owned(),
@@ -152,9 +153,4 @@ fn has_marker(value: &Value) -> bool {
         Value::Object(members) => members.values().any(has_marker),
         _ => false,
     }
-}
-
-fn escape_pattern(text: &str) -> String {
-    let escape = |character: char| "\\.+*?()|[]{}^$".contains(character).then_some('\\').into_iter().chain([character]);
-    text.chars().flat_map(escape).collect()
 }

@@ -2,12 +2,12 @@
 
 use foldhash::HashSet;
 
-use super::arguments::{ADDITIONAL, Arguments, ROLES, Slot};
+use super::arguments::{ADDITIONAL, Arguments, Slot};
 use super::attempt::{Attempt, Place};
 use super::data::{Defaults, Recipe, StepRecipe};
 use super::special_tokens::{EXTRA_ID, SpecialTokens};
 use super::steps::Lacking;
-use super::{CauseKind, Verdict};
+use super::{CauseKind, ROLES, Verdict};
 use crate::files::Vocabulary;
 use crate::json::Value;
 use crate::wording::quoted;

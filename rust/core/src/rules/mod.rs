@@ -43,7 +43,6 @@ mod privacy;
 mod remote_code;
 mod report;
 mod settings;
-mod steps;
 mod template;
 mod tokens;
 

@@ -1,5 +1,7 @@
 //! What config.json and generation_config.json say about the model that a tokenizer feeds.
 
+use foldhash::HashSet;
+
 use crate::files::{Folder, names};
 use crate::json::{self, Value};
 
@@ -93,11 +95,11 @@ impl<'a> Model<'a> {
         Some(sizes.max().filter(|rows| *rows > 0)?.saturating_add(extra))
     }
 
-    /// Whether `id` marks the place of an image or the like. The model swaps those out before it embeds.
-    pub fn is_placeholder(self, id: u32) -> bool {
-        self.config.into_iter().flat_map(Value::entries).any(|(key, value)| {
-            value.as_i64() == Some(id.into()) && ["image", "video", "audio"].iter().any(|kind| key.starts_with(kind))
-        })
+    /// The ids that mark the place of an image or the like. The model swaps those out before it embeds.
+    pub fn placeholders(self) -> HashSet<i64> {
+        let is_placeholder = |key: &str| ["image", "video", "audio"].iter().any(|kind| key.starts_with(kind));
+        let entries = self.config.into_iter().flat_map(Value::entries);
+        entries.filter(|(key, _)| is_placeholder(key)).filter_map(|(_, value)| value.as_i64()).collect()
     }
 
     /// Whether its code comes with the repository, so that config.json may not tell the whole story.

@@ -84,7 +84,7 @@ impl Settings {
 
     /// `key` is the repository where there is one, and else the name. The split is the same on any machine and version.
     pub fn is_in_shard(&self, key: &str) -> bool {
-        self.shard.is_none_or(|(index, count)| crate::shard::part_of(key, count) == index)
+        self.shard.is_none_or(|(index, count)| part_of(key, count) == index)
     }
 
     /// Whether the rule's findings are dropped for the tokenizer of this name.
@@ -92,4 +92,11 @@ impl Settings {
         let mut ignores = self.ignore_by_name.iter();
         ignores.any(|(pattern, rules)| rules.iter().any(|other| other.name == rule.name) && pattern.matches(name))
     }
+}
+
+/// The part that holds `key`, counted from 1. It is the same on any machine and version.
+pub(crate) fn part_of(key: &str, count: u64) -> u64 {
+    let mut head = [0; 8];
+    blake3::Hasher::new().update(key.as_bytes()).finalize_xof().fill(&mut head);
+    u64::from_le_bytes(head) % count.max(1) + 1
 }

@@ -1,6 +1,6 @@
 //! Finds tokenizers and reads their files.
 
-mod cache;
+mod budget;
 mod discover;
 mod hub_cache;
 mod listing;
@@ -12,7 +12,6 @@ use std::ffi::OsStr;
 use std::fmt::Write;
 use std::path::PathBuf;
 
-pub use cache::Cache;
 pub use discover::{Input, discover};
 pub(crate) use hub_cache::SNAPSHOTS;
 pub use listing::{Entry, EntryKind, is_tokenizer};
@@ -29,6 +28,13 @@ pub struct Candidate {
     pub path: Option<PathBuf>,
     pub origin: Origin,
     pub content: Content,
+}
+
+impl Candidate {
+    /// A repository stays in one shard, so that a crawl's shards are those of a scan of its mirror.
+    pub(crate) fn shard_key(&self) -> &str {
+        self.origin.repo.as_ref().unwrap_or(&self.name)
+    }
 }
 
 /// What is known of the Hub repository that a folder was copied from.

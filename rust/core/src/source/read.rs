@@ -7,8 +7,9 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use super::cache::{Budget, Cache, Lease};
+use super::budget::{Budget, Lease};
 use super::{Candidate, Content, Entry, EntryKind, describe, display};
+use crate::cache::Cache;
 use crate::files::{self, Folder, Hash, Kind, SharedMembers, Summary, names};
 use crate::json::span::{self, Span};
 use crate::limits::{self, Exceeded};

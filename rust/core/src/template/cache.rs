@@ -4,23 +4,24 @@ use std::sync::Arc;
 
 use super::inspect::Inspection;
 use super::review::Review;
+use crate::cache;
 use crate::files::Hash;
+use crate::limits;
 use crate::loader::behaviour::Templates;
-use crate::source;
-
-/// Entries hold no template text and take a few kilobytes at most.
-const ENTRIES: usize = 8192;
 
 /// One for a whole scan.
 pub struct Cache {
     /// By the exact text, since offsets depend on its line ends.
-    pub(super) inspections: source::Cache<Hash, Arc<Inspection>>,
+    pub(super) inspections: cache::Cache<Hash, Arc<Inspection>>,
     /// By the text, the release's behaviour, and the tokens that the text reads.
-    pub(super) reviews: source::Cache<(Hash, Templates, Hash), Arc<Review>>,
+    pub(super) reviews: cache::Cache<(Hash, Templates, Hash), Arc<Review>>,
 }
 
 impl Default for Cache {
     fn default() -> Self {
-        Self { inspections: source::Cache::new(ENTRIES), reviews: source::Cache::new(ENTRIES) }
+        Self {
+            inspections: cache::Cache::new(limits::CACHED_TEMPLATES),
+            reviews: cache::Cache::new(limits::CACHED_TEMPLATES),
+        }
     }
 }

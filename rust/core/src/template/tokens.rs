@@ -14,9 +14,7 @@ pub fn special_token<'a>(folder: &'a Folder, outcome: &'a Outcome, role: &str) -
     if let Some(tokenizer) = &outcome.tokenizer {
         return tokenizer.named(role).map(|named| named.content.as_str());
     }
-    let declared = folder.tokenizer_config.content().and_then(|file| file.config.get(role));
-    let declared = declared.or_else(|| folder.special_tokens_map.content()?.get(role))?;
-    declared.get("content").unwrap_or(declared).as_str()
+    folder.declared_token(role)
 }
 
 /// Whether a token that [`special_token`] does not find is really not set. Unseen files or a class may supply one.

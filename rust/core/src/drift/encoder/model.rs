@@ -3,8 +3,9 @@
 use super::Piece;
 use super::bpe::Bpe;
 use super::unigram::Unigram;
-use crate::drift::canonical::{Form, ModelOptions, byte_token};
+use crate::drift::canonical::{Form, ModelOptions};
 use crate::files::{Algorithm, Vocabulary};
+use crate::step::byte_token;
 
 pub(in crate::drift) struct Model<'a> {
     options: ModelOptions<'a>,

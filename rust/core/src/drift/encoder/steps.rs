@@ -14,9 +14,10 @@ use tokenizers::{
 };
 
 use super::Halt;
-use crate::drift::canonical::{flag, kind, write_value};
+use crate::cache::Cache;
+use crate::drift::canonical::write_value;
 use crate::limits::{CACHED_STEPS, PROBE_BYTES, PROBE_REGEX_STEPS, PROBE_STEPS};
-use crate::source::Cache;
+use crate::step::{flag, kind};
 
 /// Compiles each distinct step once, as a pattern takes milliseconds.
 pub(in crate::drift) struct Compiler {

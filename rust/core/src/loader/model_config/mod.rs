@@ -11,6 +11,7 @@ use schema::{Built, Class, Exception, Nested, Schema};
 
 use super::Release;
 use crate::json::{self, Value};
+use crate::limits;
 use crate::wording::quoted;
 
 /// One reason why building the config raises.
@@ -59,9 +60,6 @@ pub fn validate(config: &Value, model_type: Option<&str>, release: &Release) -> 
     found
 }
 
-/// Real configs nest three deep.
-const DEEPEST: usize = 8;
-
 /// One object of config.json, checked against one class.
 struct Check<'a> {
     schema: &'static Schema,
@@ -79,7 +77,7 @@ impl<'a> Check<'a> {
     fn run(&mut self, depth: usize) {
         self.field_types();
         let mut is_flat = false;
-        if depth < DEEPEST {
+        if depth < limits::NESTED_CONFIGS {
             for nested in &self.class.nested {
                 is_flat |= self.nested(nested, depth);
             }

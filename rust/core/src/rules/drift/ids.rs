@@ -32,18 +32,10 @@ pub(super) fn report(context: &Context, report: &mut Report, reach: Reach) {
 fn reach_of(change: &Change, folder: &Folder) -> Reach {
     match change.witness.as_ref().map(|witness| witness.kind) {
         Some(TextKind::Plain) => Reach::OrdinaryText,
-        Some(TextKind::BesideSpecial) if has_chat_template(folder) => Reach::OrdinaryText,
+        Some(TextKind::BesideSpecial) if folder.has_chat_template() => Reach::OrdinaryText,
         Some(_) => Reach::UnusualText,
         None => Reach::Unknown,
     }
-}
-
-fn has_chat_template(folder: &Folder) -> bool {
-    let in_config = folder.tokenizer_config.read().and_then(|config| config.get("chat_template"));
-    in_config.is_some_and(crate::json::Value::is_truthy)
-        || folder.chat_template_jinja.exists()
-        || folder.chat_template_json.exists()
-        || !folder.additional_chat_templates.is_empty()
 }
 
 fn draft(compared: &Compared, change: &Change, reach: Reach, pin: &Pin) -> Draft {

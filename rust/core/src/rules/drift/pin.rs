@@ -12,10 +12,9 @@ use crate::files::names::{TOKENIZER_CONFIG, TOKENIZER_JSON};
 use crate::files::{Folder, Kind, TokenizerJson};
 use crate::fix::{Edit, Fix};
 use crate::json;
-use crate::loader::{self, Effective, Origin, Pipeline, Side};
+use crate::loader::{self, Effective, Origin, PORTABLE_CLASS, Pipeline, Side};
 use crate::rules::Context;
 
-const GENERIC_CLASS: &str = "PreTrainedTokenizerFast";
 /// Classes that take languages, tasks, boxes or entities, which the generic class would lose.
 const IRREPLACEABLE: [&str; 10] =
     ["Whisper", "Nllb", "MBart", "SeamlessM4T", "Layout", "MarkupLM", "Udop", "Luke", "MLuke", "DPRReader"];
@@ -26,7 +25,7 @@ pub(super) struct Pin {
 }
 
 pub(super) fn is_generic(class: &str) -> bool {
-    class == GENERIC_CLASS || class == "TokenizersBackend"
+    class == PORTABLE_CLASS || class == "TokenizersBackend"
 }
 
 pub(super) fn splits_like(pipeline: &Pipeline, file: &TokenizerJson) -> bool {
@@ -69,10 +68,10 @@ pub(super) fn pin(changes: &[(Compared, Stage)]) -> Pin {
         }
         if changes.iter().any(|(compared, _)| overrules_generic(compared)) {
             return without_fix(format!(
-                "The model type overrules any class that is named. Load it with `{GENERIC_CLASS}.from_pretrained`"
+                "The model type overrules any class that is named. Load it with `{PORTABLE_CLASS}.from_pretrained`"
             ));
         }
-        let name_class = format!("set `tokenizer_class` to `{GENERIC_CLASS}`, which loads tokenizer.json as it is");
+        let name_class = format!("set `tokenizer_class` to `{PORTABLE_CLASS}`, which loads tokenizer.json as it is");
         remedy = if edits.is_empty() { name_class } else { format!("{remedy} and {name_class}") };
         edits.extend(generic_class_edits(first, pipeline));
         edits.extend(added_token_edits(first, file));
@@ -97,7 +96,7 @@ fn ignores_file(compared: &Compared, stage: Stage, file: &TokenizerJson) -> bool
 /// Asks the loader which class it would pick if the config named the generic one.
 fn overrules_generic(compared: &Compared) -> bool {
     let auto_map = compared.setting("auto_map").map(|map| format!(r#", "auto_map": {map}"#)).unwrap_or_default();
-    let config = format!(r#"{{"tokenizer_class": "{GENERIC_CLASS}"{auto_map}}}"#).into_bytes();
+    let config = format!(r#"{{"tokenizer_class": "{PORTABLE_CLASS}"{auto_map}}}"#).into_bytes();
     let Ok(summary) = Kind::TokenizerConfig.summarize(&config) else { return false };
     let mut folder = Folder::new(compared.folder.name.clone(), Vec::new());
     folder.insert(TOKENIZER_CONFIG, summary);
@@ -155,7 +154,7 @@ fn prefix_space_edit(compared: &Compared, pipeline: &Pipeline) -> Option<Edit> {
 
 fn generic_class_edits(compared: &Compared, pipeline: &Pipeline) -> Vec<Edit> {
     let tokenizer = compared.reference.tokenizer;
-    let mut edits = vec![set("tokenizer_class", GENERIC_CLASS)];
+    let mut edits = vec![set("tokenizer_class", PORTABLE_CLASS)];
     if compared.setting("from_slow").is_some_and(json::Value::is_truthy) {
         edits.push(Edit::remove(TOKENIZER_CONFIG, "/from_slow"));
     }

@@ -4,7 +4,7 @@ use crate::drift::{Phrase, changed_roles};
 use crate::files::names::TOKENIZER_CONFIG;
 use crate::fix::{Edit, Fix};
 use crate::json;
-use crate::loader::{Named, Origin};
+use crate::loader::{Named, Origin, ROLES, is_everyday};
 use crate::rules::{Context, Report, Severity};
 use crate::wording::{list, quoted};
 
@@ -33,9 +33,6 @@ rule! {
     fix: Unsafe,
 }
 
-const VITAL_ROLES: [&str; 3] = ["bos_token", "eos_token", "pad_token"];
-const OTHER_STANDARD_ROLES: [&str; 4] = ["unk_token", "sep_token", "cls_token", "mask_token"];
-
 fn check(context: &Context, report: &mut Report) {
     report_each(context, report, |compared| {
         let (mut lost, mut gained, mut changed) = (Vec::new(), Vec::new(), Vec::new());
@@ -43,11 +40,7 @@ fn check(context: &Context, report: &mut Report) {
             match change {
                 (Some(before), Some(after)) => changed.push((before, after)),
                 (Some(before), None) => lost.push(before),
-                (None, Some(after))
-                    if VITAL_ROLES.iter().chain(&OTHER_STANDARD_ROLES).any(|role| after.role == role) =>
-                {
-                    gained.push(after);
-                }
+                (None, Some(after)) if ROLES.contains(&&*after.role) => gained.push(after),
                 _ => {}
             }
         }
@@ -81,7 +74,7 @@ fn change(compared: &Compared, changed: &[(&Named, &Named)]) -> Option<Draft> {
     let is_known = |(before, after): &&(&Named, &Named)| {
         before.content != after.content || before.id.is_some() && after.id.is_some()
     };
-    let is_vital = |(before, _): &(&Named, &Named)| VITAL_ROLES.contains(&&*before.role);
+    let is_vital = |(before, _): &(&Named, &Named)| is_everyday(&before.role);
     let severity = if changed.iter().filter(is_known).any(is_vital) { Severity::Error } else { Severity::Warning };
     let mut draft = draft(compared, "changed", changed.iter().find(is_known)?.0, phrase, severity);
     let renamed: Vec<_> = changed.iter().filter(|(before, after)| before.content != after.content).collect();

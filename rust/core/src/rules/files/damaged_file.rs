@@ -33,7 +33,8 @@ rule! {
     ///
     /// ## Fix safety
     /// The fix writes the recovered content. It is unsafe where that is a guess: Latin-1, curly quotes, and line breaks
-    /// or backslashes in strings. There is none for a merge conflict, or for a file that is not whole.
+    /// or backslashes in strings. It is unsafe too for a chat template's byte order mark, as prompts change. There is none
+    /// for a merge conflict, or for a file that is not whole.
     name: "damaged-file",
     severity: Error,
     fix: Safe,
@@ -47,8 +48,7 @@ fn check(context: &Context, report: &mut Report) {
     for outcome in context.outcomes {
         for cause in outcome.causes_of(CauseKind::DamagedFile) {
             if folder.damaged().chain(folder.misread()).all(|(file, _)| cause.file != file) {
-                let mut finding = Finding::new(cause.file.to_string(), format!("{}, so the load fails", cause.reason));
-                finding.pointer = cause.pointer.clone().map(Into::into);
+                let finding = Finding::of_cause(cause, format!("{}, so the load fails", cause.reason));
                 report.add(finding.help("Restore the file that `save_pretrained` wrote.").on(outcome.release));
             }
         }

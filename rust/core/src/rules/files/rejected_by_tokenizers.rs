@@ -41,8 +41,7 @@ fn check(context: &Context, report: &mut Report) {
             Some(rejection) => remedy(rejection.part),
             None => remedy(Part::Model),
         };
-        let mut finding = Finding::new(cause.file.to_string(), format!("{}, so the load fails", cause.reason));
-        finding.pointer = cause.pointer.clone().map(Into::into);
+        let finding = Finding::of_cause(cause, format!("{}, so the load fails", cause.reason));
         report.add(finding.help(help).on(release));
     }
     for rejection in rejections {

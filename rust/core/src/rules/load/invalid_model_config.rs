@@ -44,8 +44,7 @@ fn explain(context: &Context, cause: &Cause, release: &Release) -> Finding {
         faults.find(|invalid| cause.reason.contains(&invalid.message))
     });
     let Some(invalid) = invalid else {
-        let finding = Finding::new(cause.file.to_string(), cause.reason.clone()).help("Correct config.json.");
-        return Finding { pointer: cause.pointer.clone().map(Into::into), ..finding };
+        return Finding::of_cause(cause, cause.reason.clone()).help("Correct config.json.");
     };
     let fix = invalid.respelled.map(|value| Fix::safe([Edit::set(names::MODEL_CONFIG, &invalid.pointer, value)]));
     let message = format!("{}, so the tokenizer fails to load", invalid.message);

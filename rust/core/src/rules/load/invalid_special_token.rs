@@ -1,4 +1,5 @@
 use super::obstacles;
+use crate::files::token_text;
 use crate::fix::Fix;
 use crate::json::Value;
 use crate::loader::CauseKind;
@@ -49,7 +50,7 @@ fn check(context: &Context, report: &mut Report) {
 }
 
 fn as_strings(value: &Value, is_list: bool) -> Option<Value> {
-    let text = |token: &Value| token.get("content").unwrap_or(token).as_str().map(Value::from);
+    let text = |token: &Value| token_text(token).map(Value::from);
     match value {
         Value::Array(tokens) if is_list => tokens.iter().map(text).collect::<Option<_>>().map(Value::Array),
         Value::String(_) if is_list => Some(Value::Array(vec![value.clone()])),

@@ -19,7 +19,7 @@ mod unknown_class;
 use super::{Context, Family, Finding};
 use crate::fix::Edit;
 use crate::json::Value;
-use crate::loader::{Cause, CauseKind, Outcome, Verdict};
+use crate::loader::{Cause, CauseKind, Outcome, PORTABLE_CLASS, Verdict};
 
 pub(super) static FAMILY: Family = Family {
     name: "load",
@@ -43,9 +43,6 @@ pub(super) static FAMILY: Family = Family {
     ],
 };
 
-/// The class that every release has, and that takes tokenizer.json as it is.
-const PORTABLE_CLASS: &str = "PreTrainedTokenizerFast";
-
 /// One cause on one release.
 struct Obstacle<'a> {
     cause: &'a Cause,
@@ -67,17 +64,13 @@ fn obstacles<'a>(context: &Context<'a>, kind: CauseKind) -> impl Iterator<Item =
 
 impl Obstacle<'_> {
     fn finding(&self) -> Finding {
-        let (file, reason) = (self.cause.file.to_string(), &self.cause.reason);
+        let reason = &self.cause.reason;
         let message = match self.cause.verdict {
             Verdict::Fails => format!("loading fails: {reason}"),
             Verdict::Unusable => format!("it loads but is unusable: {reason}"),
             _ => reason.clone(),
         };
-        let finding = Finding::new(file, message).on(self.outcome.release);
-        match &self.cause.pointer {
-            Some(pointer) => finding.at(pointer.clone()),
-            None => finding,
-        }
+        Finding::of_cause(self.cause, message).on(self.outcome.release)
     }
 
     fn pointer(&self) -> &str {

@@ -1,8 +1,9 @@
 use serde_json::Value;
 
 use crate::files::names;
+use crate::step;
 
-use crate::rules::{Context, Finding, Report, Severity, steps};
+use crate::rules::{Context, Finding, Report, Severity};
 
 rule! {
     /// The class and the vocabulary files disagree on whether text is lowercased.
@@ -31,7 +32,7 @@ fn check(context: &Context, report: &mut Report) {
     let folder = context.folder;
     let pipelines = || context.vocabularies().filter_map(|(release, tokenizer)| Some((release, tokenizer.pipeline()?)));
     let Some((_, reference)) = pipelines().next() else { return };
-    let Some((_, bert)) = steps::find(&reference.normalizer, "BertNormalizer") else { return };
+    let Some((_, bert)) = step::find(&reference.normalizer, "BertNormalizer") else { return };
     let does = bert["lowercase"] == true;
     let is_stated = folder.tokenizer_config.read().is_some_and(|config| config.get("do_lower_case").is_some());
     let is_cased = ["The", "Hello", "In"].iter().any(|word| reference.vocabulary.contains(word));
@@ -58,6 +59,6 @@ fn check(context: &Context, report: &mut Report) {
 }
 
 fn lowercases(normalizer: &Value) -> bool {
-    steps::find(normalizer, "Lowercase").is_some()
-        || steps::find(normalizer, "BertNormalizer").is_some_and(|(_, step)| step["lowercase"] == true)
+    step::find(normalizer, "Lowercase").is_some()
+        || step::find(normalizer, "BertNormalizer").is_some_and(|(_, step)| step["lowercase"] == true)
 }

@@ -2,7 +2,8 @@ use serde_json::json;
 
 use crate::files::names;
 use crate::fix::{Edit, Fix};
-use crate::rules::{Context, Finding, Report, steps};
+use crate::rules::{Context, Finding, Report};
+use crate::step;
 
 rule! {
     /// tokenizer.json marks spaces or word pieces, and has no decoder to undo that.
@@ -33,9 +34,9 @@ fn check(context: &Context, report: &mut Report) {
     for (release, tokenizer) in context.vocabularies() {
         let Some(pipeline) = tokenizer.pipeline().filter(|pipeline| pipeline.decoder.is_null()) else { continue };
         let prefix = pipeline.model["continuing_subword_prefix"].as_str().unwrap_or_default();
-        let (marker, decoder) = if let Some((_, step)) = steps::find(&pipeline.pre_tokenizer, "ByteLevel") {
+        let (marker, decoder) = if let Some((_, step)) = step::find(&pipeline.pre_tokenizer, "ByteLevel") {
             ("Ġ", step.clone())
-        } else if let Some((_, step)) = steps::find(&pipeline.pre_tokenizer, "Metaspace") {
+        } else if let Some((_, step)) = step::find(&pipeline.pre_tokenizer, "Metaspace") {
             ("▁", step.clone())
         } else if pipeline.model["type"] == "WordPiece" && prefix == "##" {
             (prefix, json!({"type": "WordPiece", "prefix": prefix, "cleanup": true}))

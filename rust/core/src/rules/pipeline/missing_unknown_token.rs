@@ -1,6 +1,7 @@
 use crate::files::names;
 use crate::loader::{Pipeline, Source};
-use crate::rules::{Context, Finding, Report, steps};
+use crate::rules::{Context, Finding, Report};
+use crate::step;
 use crate::wording::quoted;
 
 rule! {
@@ -51,7 +52,7 @@ fn check(context: &Context, report: &mut Report) {
 
 fn covers_every_byte(pipeline: &Pipeline) -> bool {
     let is_byte_level =
-        [&pipeline.pre_tokenizer, &pipeline.normalizer].iter().any(|step| steps::find(step, "ByteLevel").is_some());
+        [&pipeline.pre_tokenizer, &pipeline.normalizer].iter().any(|step| step::find(step, "ByteLevel").is_some());
     let falls_back = pipeline.model["byte_fallback"] == true && pipeline.vocabulary.contains("<0xF0>");
     pipeline.model["type"] == "BPE" && (is_byte_level || falls_back)
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::json;
-use crate::rules::steps;
+use crate::step;
 
 /// A special token that is added to every text. Its pointers are relative to the post-processor.
 pub(super) struct Inserted<'a> {
@@ -20,10 +20,10 @@ const MOST_INSERTED: usize = 64;
 
 /// In the order of the output.
 pub(super) fn inserted(post_processor: &Value) -> Vec<Inserted<'_>> {
-    if let Some((path, template)) = steps::find(post_processor, "TemplateProcessing") {
+    if let Some((path, template)) = step::find(post_processor, "TemplateProcessing") {
         return from_template(&path, template);
     }
-    let pair = ["RobertaProcessing", "BertProcessing"].iter().find_map(|kind| steps::find(post_processor, kind));
+    let pair = ["RobertaProcessing", "BertProcessing"].iter().find_map(|kind| step::find(post_processor, kind));
     let Some((path, step)) = pair else { return Vec::new() };
     let from_key = |key| {
         Some(Inserted {

@@ -22,7 +22,7 @@ rule! {
 }
 
 fn check(context: &Context, report: &mut Report) {
-    let name = context.folder.name.split('@').next().unwrap_or_default();
+    let name = context.folder.id();
     for map in auto_maps(context.folder) {
         let others = map.classes().filter_map(|class| class.repo).filter(|repo| !repo.eq_ignore_ascii_case(name));
         let Some(repos) = quoted_list(others) else { continue };

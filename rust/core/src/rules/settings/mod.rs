@@ -26,7 +26,7 @@ pub(super) static FAMILY: Family = Family {
 };
 
 fn setting<'a>(context: &Context<'a>, key: &str) -> Option<&'a Value> {
-    context.folder.tokenizer_config.content()?.get(key)
+    context.folder.setting(key)
 }
 
 /// Every top-level key, in file order.

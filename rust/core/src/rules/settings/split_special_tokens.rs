@@ -34,9 +34,7 @@ fn check(context: &Context, report: &mut Report) {
     if setting(context, "split_special_tokens").and_then(Value::as_bool) != Some(true) {
         return;
     }
-    let has_template =
-        setting(context, "chat_template").is_some_and(Value::is_truthy) || context.folder.chat_template_jinja.exists();
-    let message = if has_template {
+    let message = if context.folder.has_chat_template() {
         "special tokens in text are encoded as ordinary characters, even those that the chat template writes"
     } else {
         "special tokens in text are encoded as ordinary characters"

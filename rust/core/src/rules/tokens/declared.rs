@@ -85,7 +85,7 @@ pub(super) fn all(folder: &Folder) -> impl Iterator<Item = Declared<'_>> {
 
 /// Whether tokenizer_config.json has the key that keeps added_tokens.json and special_tokens_map.json unread.
 pub(super) fn has_table(folder: &Folder) -> bool {
-    folder.tokenizer_config.content().is_some_and(|config| config.get("added_tokens_decoder").is_some())
+    folder.setting("added_tokens_decoder").is_some()
 }
 
 /// Each table entry that is not exactly tokenizer.json's, with the item there of the same text, or else the same id.

@@ -2,6 +2,7 @@ use super::named;
 use crate::files::names;
 use crate::fix::Fix;
 use crate::json;
+use crate::loader::ROLES;
 use crate::rules::{Context, Finding, Report};
 
 rule! {
@@ -37,7 +38,7 @@ fn check(context: &Context, report: &mut Report) {
         Some(token) => Some(token.content.as_str()),
         None => named::in_config(folder, role),
     };
-    for role in named::ROLES.into_iter().filter(|role| in_effect(role) == Some("")) {
+    for role in ROLES.into_iter().filter(|role| in_effect(role) == Some("")) {
         let effect = match (role, in_effect("unk_token")) {
             ("unk_token", _) => "reading `unk_token_id` raises RecursionError",
             ("pad_token", Some("")) => "padding raises RecursionError",
@@ -53,7 +54,7 @@ fn check(context: &Context, report: &mut Report) {
         let help = "Name a token of the vocabulary, or write null if the model has none.";
         // Some classes cannot do without their other tokens, or fall back on the unknown one for them.
         let is_optional = |role| matches!(role, "pad_token" | "unk_token");
-        let can_fix = named::ROLES.into_iter().all(|role| is_optional(role) || in_effect(role) != Some(""));
+        let can_fix = ROLES.into_iter().all(|role| is_optional(role) || in_effect(role) != Some(""));
         report.add(finding.help(help).fix(can_fix.then(|| Fix::unsafe_(named::assign(folder, role, spare)))));
     }
 }

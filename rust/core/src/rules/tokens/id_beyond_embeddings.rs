@@ -84,10 +84,11 @@ fn added_tokens(folder: &Folder, tokenizer: &Effective, rows: i64) -> Option<Fin
             && tokenizer.named.iter().any(|named| named.id == Some(added.id))
             && declaration(added).is_none()
     };
+    let placeholders = model.placeholders();
     let first = tokenizer.added.partition_point(|added| i64::from(added.id) < rows);
     let beyond: Vec<_> = tokenizer.added[first..]
         .iter()
-        .filter(|added| !is_only_named(added) && !model.is_placeholder(added.id))
+        .filter(|added| !is_only_named(added) && !placeholders.contains(&i64::from(added.id)))
         .collect();
     // An added token in brackets is a marker, whatever its flag says.
     let is_ordinary = |added: &Added| !added.token.special && !added.token.content.starts_with(['<', '[']);

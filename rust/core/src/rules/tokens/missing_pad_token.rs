@@ -32,8 +32,7 @@ rule! {
 
 fn check(context: &Context, report: &mut Report) {
     let folder = context.folder;
-    let is_null =
-        folder.tokenizer_config.content().and_then(|config| config.get("pad_token")).is_some_and(Value::is_null);
+    let is_null = folder.setting("pad_token").is_some_and(Value::is_null);
     if !(folder.complete || is_null) || named::in_config(folder, "pad_token") == Some("") {
         return;
     }

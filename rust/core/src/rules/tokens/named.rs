@@ -1,31 +1,18 @@
 //! Tokens that have a role, such as `eos_token`: where each is written, and how to change it.
 
-use crate::files::{Folder, names};
+use crate::files::{Folder, names, token_text};
 use crate::fix::Edit;
 use crate::json::{self, Value};
-use crate::loader::{Added, Effective, Named, Origin, Outcome};
+use crate::loader::{Added, Effective, Named, Origin, Outcome, is_everyday};
 use crate::rules::Finding;
-
-pub(super) const ROLES: [&str; 7] =
-    ["bos_token", "eos_token", "unk_token", "sep_token", "pad_token", "cls_token", "mask_token"];
-
-/// Whether tokens of this role are in every batch.
-pub(super) fn is_everyday(role: &str) -> bool {
-    matches!(role, "bos_token" | "eos_token" | "pad_token")
-}
 
 pub(super) fn has_everyday_role(tokenizer: &Effective, content: &str) -> bool {
     tokenizer.named.iter().any(|named| named.content == content && is_everyday(&named.role))
 }
 
-/// The text of a token that is written as a string or as an object.
-pub(super) fn content(token: &Value) -> Option<&str> {
-    token.get("content").unwrap_or(token).as_str()
-}
-
 /// What tokenizer_config.json says, whether or not any release gets as far as reading it.
 pub(super) fn in_config<'a>(folder: &'a Folder, role: &str) -> Option<&'a str> {
-    content(folder.tokenizer_config.content()?.get(role)?)
+    token_text(folder.setting(role)?)
 }
 
 /// Whether the loader made the token up, because it has a role and no file of tokens lists it.

@@ -2,8 +2,8 @@ use foldhash::HashSet;
 
 use super::declared;
 
-use crate::rules::steps;
 use crate::rules::{Context, Report};
+use crate::step;
 use crate::wording::{and_more_tokens, quoted};
 
 rule! {
@@ -28,7 +28,7 @@ rule! {
 
 fn check(context: &Context, report: &mut Report) {
     for (release, tokenizer) in context.vocabularies() {
-        if tokenizer.pipeline().and_then(|pipeline| steps::find(&pipeline.normalizer, "Prepend")).is_none() {
+        if tokenizer.pipeline().and_then(|pipeline| step::find(&pipeline.normalizer, "Prepend")).is_none() {
             continue;
         }
         let affected =

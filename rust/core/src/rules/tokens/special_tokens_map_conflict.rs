@@ -1,8 +1,8 @@
 use super::{declared, named};
-use crate::files::names;
+use crate::files::{names, token_text};
 use crate::fix::{Edit, Fix};
 use crate::json;
-use crate::loader::Effective;
+use crate::loader::{Effective, ROLES};
 use crate::rules::{Context, Finding, Report};
 use crate::wording::quoted;
 
@@ -38,8 +38,8 @@ fn check(context: &Context, report: &mut Report) {
     let folder = context.folder;
     let Some(map) = folder.special_tokens_map.read() else { return };
     let is_map_ignored = declared::has_table(folder);
-    for role in named::ROLES {
-        let Some(in_map) = map.get(role).and_then(named::content) else { continue };
+    for role in ROLES {
+        let Some(in_map) = map.get(role).and_then(token_text) else { continue };
         let pointer = json::pointer([role]);
         let (file, message, fix) = match named::in_config(folder, role) {
             Some(in_config) if in_config == in_map => continue,

@@ -2,7 +2,7 @@ use super::{declared, look_alike, named};
 use crate::files::{Folder, names};
 use crate::fix::Fix;
 use crate::json;
-use crate::loader::{Effective, Named, Origin, Source};
+use crate::loader::{Effective, Named, Origin, ROLES, Source, is_everyday};
 use crate::rules::model::Model;
 use crate::rules::{Context, Finding, Report, Severity};
 use crate::wording::quoted;
@@ -60,7 +60,7 @@ fn check_token(folder: &Folder, tokenizer: &Effective, token: &Named) -> Option<
     let (role, is_default) = (&token.role, token.origin == Origin::Class);
     // Classes append tokens such as `<mask>` to a plain vocabulary file by design, and the model has rows for them.
     let is_whole = tokenizer.pipeline().is_some_and(|pipeline| pipeline.source == Source::TokenizerJson);
-    if exceeded.is_none() && (!is_whole || (is_default && !named::is_everyday(role))) {
+    if exceeded.is_none() && (!is_whole || (is_default && !is_everyday(role))) {
         return None;
     }
 
@@ -72,7 +72,7 @@ fn check_token(folder: &Folder, tokenizer: &Effective, token: &Named) -> Option<
     let message =
         format!("{subject} {} is in no vocabulary, so it is appended as id {id}, {effect}", quoted(&token.content));
     let severity = match (exceeded, role.as_str()) {
-        (Some(_), role) if named::is_everyday(role) => Severity::Error,
+        (Some(_), role) if is_everyday(role) => Severity::Error,
         (None, "pad_token") if rows.is_some() => Severity::Info,
         _ => Severity::Warning,
     };
@@ -81,7 +81,7 @@ fn check_token(folder: &Folder, tokenizer: &Effective, token: &Named) -> Option<
     let listed = tokenizer.added.iter().filter(|added| !named::is_invented(added));
     let meant = look_alike::among(&token.content, listed.map(|added| added.token.content.as_str()))
         .or_else(|| look_alike::in_vocabulary(&token.content, tokenizer.vocabulary()?));
-    let can_edit = folder.tokenizer_config.read().is_some() && named::ROLES.contains(&role.as_str());
+    let can_edit = folder.tokenizer_config.read().is_some() && ROLES.contains(&role.as_str());
     let assign = |token| can_edit.then(|| Fix::unsafe_(named::assign(folder, role, token)));
     Some(match meant {
         Some(meant) => finding
@@ -89,7 +89,7 @@ fn check_token(folder: &Folder, tokenizer: &Effective, token: &Named) -> Option<
             .fix(assign(Some(meant))),
         None if is_default => finding
             .help(format!("Set `{role}` in tokenizer_config.json to a token of this vocabulary, or to null."))
-            .fix(assign(None).filter(|_| !named::is_everyday(role))),
+            .fix(assign(None).filter(|_| !is_everyday(role))),
         None if exceeded.is_some() => {
             finding.help("Name a token that exists, or resize the embeddings and raise `vocab_size`.")
         }
@@ -102,7 +102,7 @@ fn check_token(folder: &Folder, tokenizer: &Effective, token: &Named) -> Option<
 /// A saved table lists every named token, so one that is nearly there is a slip.
 fn check_table(folder: &Folder, report: &mut Report) {
     let listed = || declared::in_table(folder).map(|entry| entry.content);
-    for role in named::ROLES {
+    for role in ROLES {
         if let Some(token) = named::in_config(folder, role)
             && !listed().any(|content| content == token)
             && let Some(meant) = look_alike::among(token, listed())

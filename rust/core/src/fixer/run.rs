@@ -7,9 +7,10 @@ use std::sync::atomic::Ordering;
 use rayon::prelude::*;
 
 use super::store::{self, Change};
-use super::{Patch, Proposal, Safety, plan};
+use super::{Patch, Proposal, plan};
 use crate::engine::{self, Checker, Stopped};
 use crate::finding::Severity;
+use crate::fix::Safety;
 use crate::settings::{Settings, UsageError};
 use crate::source::{self, Candidate, Content, Input, display};
 

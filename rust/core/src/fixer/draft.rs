@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 
-use super::{Action, Fix};
 use crate::files::Folder;
+use crate::fix::{Action, Fix};
 use crate::json::{self, edit};
 use crate::source::{Contents, Reader};
 

@@ -1,8 +1,9 @@
 //! Chooses the fixes for one tokenizer: one at a time, each judged by scanning the result.
 
-use super::{Draft, Fix, Safety};
+use super::Draft;
 use crate::engine::{Checked, Checker};
 use crate::finding::Severity;
+use crate::fix::{Fix, Safety};
 use crate::loader::{self, Outcome, Verdict};
 use crate::rules::{self, Reported};
 use crate::source::Contents;
