@@ -64,6 +64,10 @@ INCOMPLETE = {
     "nested": "nesting limit",
     "many-values": "2 million JSON values",
     "many-steps": "steps and options",
+    "many-named-tokens": "1000 named tokens",
+    "many-bad-tokens": "1000 findings",
+    "many-framing-tokens": "post-processor is over the limit",
+    "many-template-tokens": "token variables",
     "oversized": "size limit",
     "oversized-template": "size limit",
     "pipe": "pipe, socket or device",
@@ -92,6 +96,17 @@ def write_file_system_faults(root):
     with_member('"deep": ' + "[" * 200_000 + "]" * 200_000).write(root / "nested")
     with_member('"zeros": [' + "0," * 2_000_000 + "0]").write(root / "many-values")
     GENERIC.edit(TJ, normalizer=[0] * 100_000).write(root / "many-steps")
+    roles = [f"k{n}_token" for n in range(30_000)]
+    GENERIC.cfg(**{role: f"<{role}>" for role in roles}).write(root / "many-named-tokens")
+    GENERIC.cfg(extra_special_tokens=dict.fromkeys(roles, 1)).write(root / "many-bad-tokens")
+    template("".join("{{" + role + "}}" for role in roles)).write(root / "many-template-tokens")
+    framing = {
+        "single": [{"SpecialToken": {"id": "x", "type_id": 0}}] * 5000,
+        "special_tokens": {"x": {"id": "x", "ids": [0] * 20_000, "tokens": ["x"] * 20_000}},
+    }
+    GENERIC.edit(TJ, post_processor={"type": "TemplateProcessing", "pair": [], **framing}).write(
+        root / "many-framing-tokens"
+    )
     os.truncate(root / "oversized" / TJ, 3 << 30)
     template("x" * (2 << 20)).write(root / "oversized-template")
     os.mkfifo(root / "pipe" / TC)

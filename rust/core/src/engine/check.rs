@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use crate::drift::{Comparer, Drift};
 use crate::files::Folder;
+use crate::limits::{FRAMING_TOKENS, NAMED_TOKENS};
 use crate::loader::{self, Outcome};
 use crate::rules::{Context, Report, Reported};
 use crate::settings::Settings;
 use crate::source::{Candidate, Contents, Reader};
-use crate::template;
+use crate::{step, template};
 
 /// The settings and the caches of one scan. Its threads share it.
 pub struct Checker<'a> {
@@ -49,6 +50,10 @@ impl<'a> Checker<'a> {
     pub fn check(&self, folder: &Folder) -> Checked {
         let settings = self.settings;
         let outcomes: Vec<_> = settings.releases.iter().map(|release| loader::load(folder, release)).collect();
+        if let Some(reason) = too_many_tokens(folder, &outcomes) {
+            let (drifts, template) = (vec![None; outcomes.len()], template::Columns::default());
+            return Checked { outcomes, drifts, template, findings: Vec::new(), ignored: 0, incomplete: Some(reason) };
+        }
         let drifts = self.comparer.compare_releases(&outcomes);
         let templates = template::analyse(folder, &outcomes, &self.templates);
         let context = Context { folder, outcomes: &outcomes, drifts: &drifts, templates: &templates };
@@ -66,4 +71,14 @@ impl<'a> Checker<'a> {
         let template = templates.columns();
         Checked { outcomes, drifts, template, ignored: found - findings.len(), findings, incomplete }
     }
+}
+
+/// Drift and the rules search the added tokens once for each of these.
+fn too_many_tokens(folder: &Folder, outcomes: &[Outcome]) -> Option<String> {
+    let mut tokenizers = outcomes.iter().filter_map(|outcome| outcome.tokenizer.as_ref());
+    if tokenizers.any(|tokenizer| tokenizer.named.len() > NAMED_TOKENS) {
+        return Some(format!("it is over the limit of {NAMED_TOKENS} named tokens"));
+    }
+    let framing = step::framing_length(&folder.tokenizer_json.content()?.post_processor);
+    (framing > FRAMING_TOKENS).then(|| format!("its post-processor is over the limit of {FRAMING_TOKENS} tokens"))
 }

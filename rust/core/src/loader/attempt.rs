@@ -5,6 +5,7 @@ use super::data::ReleaseData;
 use super::{Cause, CauseKind, Release, Verdict};
 use crate::files::{File, Folder, TokenizerConfig, names};
 use crate::json::{self, Value};
+use crate::limits::FINDINGS_PER_FILE;
 
 const ONLY_CONFIG: &str = "only tokenizer_config.json was read";
 
@@ -55,7 +56,8 @@ impl<'a> Attempt<'a> {
 
     pub fn note(&mut self, verdict: Verdict, kind: CauseKind, place: Place, reason: impl Into<String>) {
         let cause = Cause { kind, verdict, file: place.file.into(), pointer: place.pointer, reason: reason.into() };
-        if !self.causes.contains(&cause) {
+        // Past the limit on findings, more causes would only make this search quadratic.
+        if self.causes.len() <= FINDINGS_PER_FILE && !self.causes.contains(&cause) {
             self.causes.push(cause);
         }
     }

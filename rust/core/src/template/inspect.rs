@@ -9,6 +9,7 @@ use super::failure::{Failure, FailureKind};
 use super::source::Source;
 use super::tree::{self, Place, Visitor};
 use super::{internals, python};
+use crate::limits::TEMPLATE_TOKENS;
 use crate::loader::behaviour::Templates;
 use crate::wording::quoted;
 
@@ -149,6 +150,11 @@ impl<'a> Inspector<'a> {
                 let reason = format!("a macro's `{name}` is not supported");
                 found.failure = Some(Failure::new(FailureKind::Gap, reason).at(offset));
             }
+        }
+        if found.token_variables.len() > TEMPLATE_TOKENS {
+            let reason = format!("it reads more token variables than the limit of {TEMPLATE_TOKENS}");
+            found.failure = Some(Failure::new(FailureKind::Limit, reason));
+            found.token_variables.clear();
         }
         found.reads_generation_flag = read.contains_key("add_generation_prompt");
         let starts_word = |pair: &[u8]| pair[1] == b'_' && !pair[0].is_ascii_alphanumeric();
