@@ -34,6 +34,17 @@ class TestFiles(RuleExamples):
             shows={"tokenizer.pad_token_id == 0": {"4.57.6": False, "5.27.1": False}},
         ),
         Passing("damaged-file", GENERIC.put(TC, GENERIC.raw(TC).replace(b"\n", b"\r\n"))),
+        Failing(
+            "damaged-file",
+            GENERIC.put("chat_template.jinja", "\ufeff{{ messages[0].content }}"),
+            "byte order mark in a chat template",
+            shows={
+                "ord(tokenizer.apply_chat_template([{'role': 'user', 'content': 'a'}], tokenize=False)[0])": {
+                    "4.57.6": 0xFEFF,
+                    "5.27.1": 0xFEFF,
+                }
+            },
+        ),
         Passing("damaged-file", BERT_FILES),
         Failing("lfs-pointer", GENERIC.put(TJ, LFS), "tokenizer.json"),
         Failing("lfs-pointer", SPM_ONLY.put(SPM, LFS), "the only vocabulary"),

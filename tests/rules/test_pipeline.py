@@ -90,6 +90,7 @@ class TestPipeline(RuleExamples):
         ),
         Failing("max-length-beyond-positions", GPT2.typed("roberta"), "reserved positions"),
         Failing("max-length-beyond-positions", GENERIC.cfg(model_max_length=512), "rotary positions"),
+        Failing("max-length-beyond-positions", BERT.cfg(model_max_length=2**31 - 1), "huge, yet a limit"),
         Passing("max-length-beyond-positions", BERT),
         Passing(
             "max-length-beyond-positions",

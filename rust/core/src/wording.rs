@@ -7,6 +7,8 @@ const LISTED_ITEMS: usize = 5;
 pub fn quoted(text: &str) -> String {
     // Masked here already, as a credential that is cut short has no shape.
     let text = &*crate::secrets::mask(text);
+    // Half a credential would no longer be recognised on its way out.
+    let text = crate::secrets::mask(text);
     let mut quoted = String::from(if text.is_empty() { "`\"\"" } else { "`" });
     for letter in text.chars().take(QUOTED_CHARS) {
         if letter.is_control() || letter.is_whitespace() && letter != ' ' {
@@ -48,5 +50,14 @@ pub fn join(items: &[&str]) -> String {
     match items {
         [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
         _ => items.concat(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_credential_that_is_cut_short_stays_masked() {
+        let quoted = super::quoted(&format!("{} hf_{}", "-".repeat(40), "Zq9".repeat(12)));
+        assert!(quoted.ends_with("***…`"), "{quoted}");
     }
 }

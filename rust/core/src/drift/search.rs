@@ -40,7 +40,12 @@ pub(super) fn run(before: &Form, after: &Form, stages: &[Stage], compiler: &Comp
             });
             Drift { tokens: Tokens::Differs, changes: changes.collect(), ..without_witness(before, after, &[]) }
         };
-        drift.decoding = decoding::change(&search)?;
+        // A decoder that cannot be run takes nothing from what is known of the ids.
+        match decoding::change(&search) {
+            Ok(change) => drift.decoding = change,
+            Err(Halt::Unsupported) => {}
+            Err(exceeded) => return Err(exceeded),
+        }
         Ok(drift)
     });
     let mut drift = searched.unwrap_or_else(|halt| Drift {

@@ -17,7 +17,12 @@ pub(super) fn report_damage(context: &Context, report: &mut Report, wanted: impl
         }
     }
     for (file, damage) in context.folder.misread().filter(|(_, damage)| wanted(damage.kind)) {
-        if !is_template(file) {
+        if is_template(file) {
+            let found = finding(file, damage, "and that text ends up in every prompt");
+            // The prompts change, and the model may have been trained on them as they are.
+            let fix = found.fix.clone().map(|fix| Fix::unsafe_(fix.edits));
+            report.add(found.fix(fix));
+        } else {
             let is_used = context.folder.tokenizer_json.is_absent();
             let (effect, severity) = if is_used {
                 ("and its reader takes that for tokens", Severity::Error)
@@ -25,9 +30,6 @@ pub(super) fn report_damage(context: &Context, report: &mut Report, wanted: impl
                 ("which harms any program that reads it in place of tokenizer.json", Severity::Warning)
             };
             report.add(finding(file, damage, effect).severity(severity));
-        } else if damage.kind != DamageKind::ByteOrderMark {
-            // A byte order mark in a template has a rule of its own.
-            report.add(finding(file, damage, "and that text ends up in every prompt"));
         }
     }
 }

@@ -54,8 +54,6 @@ const WITH_TABLE: [&str; 20] = [
 ];
 /// These number their positions from 2.
 const WITH_OFFSET_TABLE: [&str; 5] = ["camembert", "longformer", "mpnet", "roberta", "xlm-roberta"];
-/// A length from here on stands for no limit, which a `settings` rule reports.
-const NO_LIMIT: i64 = 1_000_000_000;
 
 fn check(context: &Context, report: &mut Report) {
     let Some(config) = context.folder.tokenizer_config.read() else { return };
@@ -63,7 +61,7 @@ fn check(context: &Context, report: &mut Report) {
     let Some(positions) = model.setting("max_position_embeddings").or_else(|| model.setting("n_positions")) else {
         return;
     };
-    let length = config.get("model_max_length").and_then(Value::as_i64).filter(|length| *length < NO_LIMIT);
+    let length = config.get("model_max_length").and_then(Value::as_i64);
     let (Some(length), Some(count)) = (length, positions.value.as_i64().filter(|count| *count > 2)) else { return };
 
     let text = |key| model.setting(key).and_then(|setting| setting.value.as_str());
