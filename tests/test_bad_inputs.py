@@ -47,10 +47,21 @@ MALFORMED = {
     "lfs-pointer": GENERIC.put(TJ, LFS),
     "endless-varint": LLAMA_SPM.without(TJ).put("tokenizer.model", b"\x0a" + b"\xff" * 999),
 }
+ROLES = [f"k{n}_token" for n in range(30_000)]
+FRAMING = {
+    "type": "TemplateProcessing",
+    "single": [{"SpecialToken": {"id": "x", "type_id": 0}}] * 5000,
+    "pair": [],
+    "special_tokens": {"x": {"id": "x", "ids": [0] * 20_000, "tokens": ["x"] * 20_000}},
+}
 # Large or costly, but whether a limit is met is up to the limits.
 STRAINING = {
     "added-tokens": GENERIC.cfg(added_tokens_decoder={str(1000 + n): token(f"<t{n}>") for n in range(30_000)}),
     "duplicate-keys": with_member(",".join(f'"k{n}": 1, "k{n}": 2' for n in range(20_000))),
+    "named-tokens": GENERIC.cfg(**{role: f"<{role}>" for role in ROLES}),
+    "malformed-tokens": GENERIC.cfg(extra_special_tokens=dict.fromkeys(ROLES, 1)),
+    "framing-tokens": GENERIC.edit(TJ, post_processor=FRAMING),
+    "template-tokens": template("".join("{{" + role + "}}" for role in ROLES)),
     "huge-number": with_member('"n": ' + "9" * 100_000),
     "huge-id": GENERIC.edit(TJ, "model", "vocab", far=2**32 - 1),
     "template-doubling": template(
@@ -64,10 +75,6 @@ INCOMPLETE = {
     "nested": "nesting limit",
     "many-values": "2 million JSON values",
     "many-steps": "steps and options",
-    "many-named-tokens": "1000 named tokens",
-    "many-bad-tokens": "1000 findings",
-    "many-framing-tokens": "post-processor is over the limit",
-    "many-template-tokens": "token variables",
     "oversized": "size limit",
     "oversized-template": "size limit",
     "pipe": "pipe, socket or device",
@@ -96,17 +103,6 @@ def write_file_system_faults(root):
     with_member('"deep": ' + "[" * 200_000 + "]" * 200_000).write(root / "nested")
     with_member('"zeros": [' + "0," * 2_000_000 + "0]").write(root / "many-values")
     GENERIC.edit(TJ, normalizer=[0] * 100_000).write(root / "many-steps")
-    roles = [f"k{n}_token" for n in range(30_000)]
-    GENERIC.cfg(**{role: f"<{role}>" for role in roles}).write(root / "many-named-tokens")
-    GENERIC.cfg(extra_special_tokens=dict.fromkeys(roles, 1)).write(root / "many-bad-tokens")
-    template("".join("{{" + role + "}}" for role in roles)).write(root / "many-template-tokens")
-    framing = {
-        "single": [{"SpecialToken": {"id": "x", "type_id": 0}}] * 5000,
-        "special_tokens": {"x": {"id": "x", "ids": [0] * 20_000, "tokens": ["x"] * 20_000}},
-    }
-    GENERIC.edit(TJ, post_processor={"type": "TemplateProcessing", "pair": [], **framing}).write(
-        root / "many-framing-tokens"
-    )
     os.truncate(root / "oversized" / TJ, 3 << 30)
     template("x" * (2 << 20)).write(root / "oversized-template")
     os.mkfifo(root / "pipe" / TC)
@@ -197,3 +193,17 @@ def test_a_file_that_vanishes_mid_scan_costs_its_own_row(tmp_path):
         ("incomplete", "tokenizer.json cannot be read: no such file or directory"),
         ("checked", None),
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "limit"),
+    [
+        ("named-tokens", "1000 named tokens"),
+        ("malformed-tokens", "1000 findings"),
+        ("framing-tokens", "post-processor is over the limit"),
+        ("template-tokens", "token variables"),
+    ],
+)
+def test_too_many_tokens_are_incomplete_and_name_the_limit(rows, name, limit):
+    assert rows[name]["status"] == "incomplete"
+    assert limit in rows[name]["reason"]
