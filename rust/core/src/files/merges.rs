@@ -2,11 +2,12 @@
 
 use std::fmt;
 use std::hash::BuildHasher;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+use super::twins::Twins;
 use super::vocabulary::{hash_parts, offset};
 use super::{Hash, Vocabulary};
 
@@ -31,6 +32,12 @@ pub struct UnknownMergeToken {
 }
 
 impl Merges {
+    /// These merges, or the equal ones of an earlier file.
+    pub(super) fn into_shared(self) -> Arc<Self> {
+        thread_local!(static TWINS: Twins<Merges> = Twins::new());
+        TWINS.with(|twins| twins.get_or_build(self.hash, || self))
+    }
+
     pub fn len(&self) -> usize {
         self.bounds.len() / 2
     }

@@ -12,6 +12,7 @@ mod summary;
 mod tests;
 mod tokenizer_config;
 mod tokenizer_json;
+mod twins;
 mod vocabulary;
 mod vocabulary_files;
 

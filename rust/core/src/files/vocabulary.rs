@@ -2,12 +2,14 @@
 
 use std::fmt;
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
 use super::Hash;
+use super::twins::Twins;
 
 /// All tokens lie in one string, in order of id.
 pub struct Vocabulary {
@@ -28,6 +30,10 @@ struct Tokens {
 }
 
 impl Tokens {
+    fn hash(&self) -> Hash {
+        hash_parts(&self.text, &[&self.bounds, &self.ids])
+    }
+
     #[inline]
     fn bytes(&self, position: usize) -> &[u8] {
         &self.text.as_bytes()[self.bounds[position] as usize..self.bounds[position + 1] as usize]
@@ -66,6 +72,12 @@ impl VocabularyBuilder {
         self.0.scores.push(score);
     }
 
+    /// As [`Self::into_map`], but shared with an earlier file that lists the same tokens.
+    pub(super) fn into_shared_map(self) -> Arc<Vocabulary> {
+        thread_local!(static TWINS: Twins<Vocabulary> = Twins::new());
+        TWINS.with(|twins| twins.get_or_build(self.0.hash(), || self.into_map()))
+    }
+
     /// For a mapping: a token given twice counts once, with its last id.
     pub fn into_map(self) -> Vocabulary {
         let listed = self.into_list();
@@ -97,8 +109,7 @@ impl VocabularyBuilder {
                 Entry::Vacant(entry) => drop(entry.insert(offset(position))),
             }
         }
-        let hash = hash_parts(&tokens.text, &[&tokens.bounds, &tokens.ids]);
-        Vocabulary { hash, tokens, index, hasher }
+        Vocabulary { hash: tokens.hash(), tokens, index, hasher }
     }
 }
 

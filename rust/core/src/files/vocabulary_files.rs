@@ -23,7 +23,7 @@ impl VocabJson {
             }
         }
         let is_object = document.root.members().is_some();
-        Self { vocabulary: Arc::new(builder.into_map()), is_object }
+        Self { vocabulary: builder.into_shared_map(), is_object }
     }
 }
 
@@ -52,7 +52,7 @@ impl MergesTxt {
             }
             pair
         });
-        let merges = Arc::new(pairs.collect());
+        let merges = pairs.collect::<Merges>().into_shared();
         Self {
             merges,
             malformed_line,

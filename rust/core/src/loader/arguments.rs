@@ -80,7 +80,9 @@ impl<'a> Written<'a> {
 impl Given {
     pub fn bare(role: &str, content: &str, origin: Origin) -> Self {
         let token = AddedToken { content: content.into(), special: true, ..AddedToken::default() };
-        Self { role: role.into(), token, has_flags: false, origin }
+        // This key is too long to store inline, and lists under it run to thousands of tokens.
+        let role = if role == ADDITIONAL { CompactString::const_new(ADDITIONAL) } else { role.into() };
+        Self { role, token, has_flags: false, origin }
     }
 
     /// An object counts as a token if it says so with `__type`, or where the release takes any object for one.

@@ -1,5 +1,7 @@
 //! The `model` of tokenizer.json, checked as the library checks it but without building it.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::{Algorithm, Part, Rejection};
@@ -11,9 +13,9 @@ use crate::wording::quoted;
 pub(super) struct Model {
     pub options: Value,
     pub algorithm: Option<Algorithm>,
-    pub vocabulary: Vocabulary,
+    pub vocabulary: Arc<Vocabulary>,
     pub vocabulary_is_list: bool,
-    pub merges: Option<Merges>,
+    pub merges: Option<Arc<Merges>>,
     pub merges_are_pairs: bool,
 }
 
@@ -64,7 +66,11 @@ fn algorithm(options: &Value, is_list: bool, has_merges: bool, rejected: &mut Ve
     algorithm
 }
 
-fn read_vocabulary(vocab: Option<View<'_>>, algorithm: Option<Algorithm>, rejected: &mut Vec<Rejection>) -> Vocabulary {
+fn read_vocabulary(
+    vocab: Option<View<'_>>,
+    algorithm: Option<Algorithm>,
+    rejected: &mut Vec<Rejection>,
+) -> Arc<Vocabulary> {
     let mut builder = VocabularyBuilder::with_capacity(vocab.map_or(0, View::size));
     let mut fault = None;
     let (vocabulary, fits) = if let Some(members) = vocab.and_then(View::members) {
@@ -76,7 +82,7 @@ fn read_vocabulary(vocab: Option<View<'_>>, algorithm: Option<Algorithm>, reject
                 ),
             }
         }
-        (builder.into_map(), algorithm != Some(Algorithm::Unigram))
+        (builder.into_shared_map(), algorithm != Some(Algorithm::Unigram))
     } else if let Some(items) = vocab.and_then(View::items) {
         for (index, item) in items.enumerate() {
             let piece = item.items().filter(|_| item.size() == 2);
@@ -88,9 +94,9 @@ fn read_vocabulary(vocab: Option<View<'_>>, algorithm: Option<Algorithm>, reject
                 ),
             }
         }
-        (builder.into_list(), algorithm.is_none_or(|algorithm| algorithm == Algorithm::Unigram))
+        (Arc::new(builder.into_list()), algorithm.is_none_or(|algorithm| algorithm == Algorithm::Unigram))
     } else {
-        (Vocabulary::default(), false)
+        (Arc::default(), false)
     };
     if !fits {
         let shape = if algorithm == Some(Algorithm::Unigram) {
@@ -121,7 +127,7 @@ fn read_merges(view: Option<View<'_>>, model: &mut Model, rejected: &mut Vec<Rej
         }
         pair
     });
-    let merges: Merges = pairs.collect();
+    let merges = pairs.collect::<Merges>().into_shared();
     let prefix = model.options["continuing_subword_prefix"].as_str().unwrap_or_default();
     if let Some(index) = malformed {
         let shape =
