@@ -61,7 +61,8 @@ class ArrowTable:
         if self._frame is None:
             import polars as pl
 
-            self._frame = pl.DataFrame(self._table)
+            # The core hands over hundreds of batches, and Polars pays for each in every query.
+            self._frame = pl.DataFrame(self._table).rechunk()
         return self._frame
 
 
