@@ -1,4 +1,4 @@
-from support import BERT, BOS, DROP, END, FAST, GENERIC, GPT2, LLAMA, MC, NO_BOS, TJ, byte_level, vocab_files
+from support import BERT, BOS, DROP, END, FAST, GENERIC, GPT2, LLAMA, MC, NO_BOS, T5, TJ, byte_level, vocab_files
 from support.examples import Failing, Passing, Raises, RuleExamples
 from support.real import RELEASES
 
@@ -61,6 +61,12 @@ class TestPipeline(RuleExamples):
             "missing-unknown-token",
             BERT.named(FAST).edit(TJ, "model", unk_token="<unk>"),
             shows={"tokenizer.encode('é')": everywhere(Raises("Missing [UNK] token"))},
+        ),
+        Failing(
+            "missing-unknown-token",
+            T5.named(FAST).without(MC).edit(TJ, "model", unk_id=None),
+            "Unigram",
+            shows={"tokenizer.encode('🙂')": everywhere(Raises("`unk_id` is missing"))},
         ),
         Passing("missing-unknown-token", GENERIC.edit(TJ, "model", unk_token="<unk>"), "every byte is covered"),
         Failing(

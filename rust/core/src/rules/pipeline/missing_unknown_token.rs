@@ -9,7 +9,7 @@ rule! {
     ///
     /// ## What it does
     /// Looks up the `unk_token` of a WordPiece, WordLevel or BPE model in the base vocabulary. An added token does not
-    /// count. A BPE model that covers every byte never needs it.
+    /// count. A BPE model that covers every byte never needs it. A Unigram model needs an `unk_id`.
     ///
     /// ## Why it is bad
     /// The tokenizer loads and passes a quick test. The first emoji or foreign letter in real input raises an exception
@@ -28,6 +28,11 @@ rule! {
 fn check(context: &Context, report: &mut Report) {
     for (release, tokenizer) in context.vocabularies() {
         let Some(pipeline) = tokenizer.pipeline() else { continue };
+        if pipeline.model["type"] == "Unigram" && pipeline.model["unk_id"].is_null() && !is_byte_level(pipeline) {
+            let message = "the model has no unknown token, so text with a character that it lacks raises";
+            let finding = Finding::new(names::TOKENIZER_JSON, message).at("/model/unk_id");
+            report.add(finding.help("Set `unk_id` to the id of the unknown token.").on(release));
+        }
         let Some(unknown) = pipeline.model["unk_token"].as_str() else { continue };
         if pipeline.vocabulary.contains(unknown) || covers_every_byte(pipeline) {
             continue;
@@ -50,9 +55,11 @@ fn check(context: &Context, report: &mut Report) {
     }
 }
 
+fn is_byte_level(pipeline: &Pipeline) -> bool {
+    [&pipeline.pre_tokenizer, &pipeline.normalizer].iter().any(|step| step::find(step, "ByteLevel").is_some())
+}
+
 fn covers_every_byte(pipeline: &Pipeline) -> bool {
-    let is_byte_level =
-        [&pipeline.pre_tokenizer, &pipeline.normalizer].iter().any(|step| step::find(step, "ByteLevel").is_some());
     let falls_back = pipeline.model["byte_fallback"] == true && pipeline.vocabulary.contains("<0xF0>");
-    pipeline.model["type"] == "BPE" && (is_byte_level || falls_back)
+    pipeline.model["type"] == "BPE" && (is_byte_level(pipeline) || falls_back)
 }
