@@ -57,14 +57,18 @@ def test_a_forked_child_may_scan_after_its_parent(mirror, expected):
 
 
 @posix
-def test_ctrl_c_stops_a_scan_part_way(mirror, tmp_path):
+def test_ctrl_c_stops_a_scan_part_way(mirror, tmp_path, request):
+    # A shell's background job starts with the signal ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     for copy in range(200):
         (tmp_path / str(copy)).symlink_to(mirror)
     calls = []
 
     def interrupt(done, total):
-        calls.append((done, total))
-        os.kill(os.getpid(), signal.SIGINT)
+        if total:
+            calls.append((done, total))
+            os.kill(os.getpid(), signal.SIGINT)
 
     with pytest.raises(KeyboardInterrupt):
         scanner.scan(tmp_path, threads=1, progress=interrupt)

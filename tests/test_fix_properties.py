@@ -7,6 +7,7 @@ import pytest
 
 import scanner
 from differential import truth
+from scanner.verify.compare import encodings, is_hollow
 from support.fixing import contents, fix
 
 SEED, COUNT = 5, 150
@@ -44,7 +45,7 @@ def test_safe_fixes_keep_the_real_tokens(data_set, real, tmp_path):
     for release in real.releases:
         for name in sorted(changed - {"tokenizer-json-dropout"}):
             before = real.observe(release, original / name, name=name)
-            if before["status"] == "loads" and all(isinstance(ids, list) for ids in before["ids"]):
+            if before["status"] == "loads" and None not in encodings(before) and not is_hollow(before):
                 assert tokens(real.observe(release, root / name, name=name)) == tokens(before), (name, release)
 
 
