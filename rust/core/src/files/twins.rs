@@ -22,13 +22,13 @@ impl<T> Twins<T> {
         if let Some(twin) = self.0.borrow().get(&hash).and_then(Weak::upgrade) {
             return twin;
         }
-        let built = Arc::new(build());
+        let value = Arc::new(build());
         let mut known = self.0.borrow_mut();
         if known.len() == known.capacity() {
             known.retain(|_, twin| twin.strong_count() > 0);
         }
-        known.insert(hash, Arc::downgrade(&built));
-        built
+        known.insert(hash, Arc::downgrade(&value));
+        value
     }
 }
 
