@@ -29,9 +29,14 @@ def undisturbed(site):
 def test_errors_cuts_and_wrong_bytes_change_nothing(site):
     expected = undisturbed(site)
     site.serve("--error-rate", 0.1, "--drop-rate", 0.1, "--corrupt-rate", 0.2, "--page-size", 2)
-    assert tables(site.crawl()) == expected
-    stats = site.hub.stats()
-    assert stats["sent_5xx"] and stats["dropped"] and stats["corrupted"]
+    # Which repo fetches a shared file is a race, so one crawl may not meet every kind of fault.
+    unmet = {"sent_5xx", "dropped", "corrupted"}
+    for attempt in range(10):
+        assert tables(site.crawl(mirror=site.folder / f"disturbed-{attempt}")) == expected
+        unmet -= {fault for fault, count in site.hub.stats().items() if count}
+        if not unmet:
+            break
+    assert not unmet
 
 
 def test_all_workers_wait_out_a_rate_limit(site):
