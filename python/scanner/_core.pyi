@@ -2,6 +2,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Literal, TypedDict, final, type_check_only
 
+from polars import DataFrame
+
 from scanner.options import ScanOptions
 
 __all__ = [
@@ -16,6 +18,7 @@ __all__ = [
     "empty_tables",
     "files_to_fetch",
     "fix",
+    "overview",
     "render_probes",
     "rules",
     "scan",
@@ -55,6 +58,8 @@ class Repaired(TypedDict):
 
 @final
 class Table:
+    def __new__(cls, frame: DataFrame) -> Table: ...
+    def parquet(self, metadata: dict[str, str]) -> bytes: ...
     def __len__(self) -> int: ...
     def __arrow_c_stream__(self, requested_schema: object | None = None) -> object: ...
     def column_names(self) -> list[str]: ...
@@ -104,6 +109,9 @@ def fix(
 
 def check_options(options: ScanOptions) -> tuple[list[str], list[str]]:
     """Raise `UsageError`, or return the releases that the options resolve to and the notes on that."""
+
+def overview(tokenizers: Table, verdicts: Table, findings: Table, releases: Sequence[str]) -> str:
+    """The tallies, shifts, causes and repairable errors of a scan, as JSON."""
 
 def empty_tables() -> dict[str, Table]: ...
 def rules() -> list[RuleInfo]: ...

@@ -80,7 +80,7 @@ def load(directory: StrPath | Iterable[StrPath], *more: StrPath) -> ScanResult:
     Raises:
         SavedScanError: A scan is missing, damaged or from a newer version, or the scans do not fit together.
     """
-    from scanner import saved
+    from scanner.saved.reading import read
 
-    about, tables = saved.read(engine.path_list(directory) + (engine.path_list(more) if more else []))
+    about, tables = read(engine.path_list(directory) + (engine.path_list(more) if more else []))
     return ScanResult(tables, about)

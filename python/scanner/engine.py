@@ -11,7 +11,7 @@ from scanner import _core
 from scanner.errors import NoTokenizerError, UsageError
 from scanner.options import ScanOptions
 from scanner.result import ScanResult
-from scanner.tables import About, ArrowTable
+from scanner.tables import About, Table
 
 StrPath: TypeAlias = str | os.PathLike[str]
 Progress: TypeAlias = Callable[[int, int], object]
@@ -48,7 +48,7 @@ def empty(options: ScanOptions) -> ScanResult:
 def _result(scan: _core.Scan, options: ScanOptions) -> ScanResult:
     releases, rules, notes = tuple(scan.releases), tuple(scan.rules), tuple(scan.notes)
     about = About(releases, rules, options.configs_only, notes, scan.ignored, options.shard)
-    return ScanResult({name: ArrowTable(table) for name, table in scan.tables.items()}, about)
+    return ScanResult({name: Table(table) for name, table in scan.tables.items()}, about)
 
 
 def _read_stdin() -> bytes:

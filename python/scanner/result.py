@@ -72,22 +72,20 @@ class ScanResult:
 
     def rows(self, table: str) -> list[dict[str, Any]]:
         """A table as plain dictionaries, without importing Polars."""
-        source = self._table(table)
-        names = source.column_names()
-        return [dict(zip(names, row, strict=True)) for row in zip(*map(source.column, names), strict=True)]
+        return self._table(table).rows()
 
     def counts(self, table: str, column: str) -> Counter[Any]:
         """How many rows hold each value of a column, without importing Polars."""
         source = self._table(table)
-        if column not in source.column_names():
+        if column not in source.core.column_names():
             raise UsageError(f"the {table} table has no column {column!r}")
         return source.counts(column)
 
     def save(self, directory: str | os.PathLike[str]) -> None:
         """Write each table as `directory/<table>.parquet`. If that fails, an earlier scan there stays whole."""
-        from scanner import saved
+        from scanner.saved.writing import write
 
-        saved.write(directory, self._about, self._tables)
+        write(directory, self._about, self._tables)
 
     def _table(self, name: str) -> Table:
         if name in self._tables:

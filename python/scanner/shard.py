@@ -10,11 +10,12 @@ from contextlib import ExitStack, chdir, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from scanner import _core, engine, saved
+from scanner import _core, engine
 from scanner.engine import Progress, StrPath
 from scanner.errors import SavedScanError, ScannerError, UsageError
 from scanner.options import ScanOptions
 from scanner.result import ScanResult
+from scanner.saved.reading import read
 
 MAX_SHARDS = 65_536
 # Beside a saved shard: the digest of its options, of scanner's version, and of its files' names, sizes and times.
@@ -56,7 +57,7 @@ def run(
                 stack.callback(future.cancel)
                 running[future] = at
         _collect(running, folders, surveyed, progress)
-        about, tables = saved.read([os.fspath(folder) for folder in folders])
+        about, tables = read([os.fspath(folder) for folder in folders])
     return ScanResult(tables, about._replace(shard=None))
 
 
@@ -113,7 +114,7 @@ def _save(result: ScanResult, folder: Path, stamp: str) -> None:
 def _is_finished(folder: Path, stamp: str) -> bool:
     with suppress(OSError, ValueError, SavedScanError):
         if (folder / STAMP_FILE).read_text() == stamp:
-            saved.read([os.fspath(folder)])
+            read([os.fspath(folder)])
             return True
     return False
 

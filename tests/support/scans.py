@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from scanner import ScanResult, _core, catalogue
 from scanner.report import render
 from scanner.report.view import View
-from scanner.tables import About, FrameTable
+from scanner.tables import About, Table
 
 OLD, NEW = "4.57.6", "5.27.1"
 # Each would act, not show, in at least one of a terminal, a CI log, a page, Markdown or a spreadsheet.
@@ -66,7 +66,7 @@ def scan_of(*tokenizers, releases=(OLD, NEW), configs_only=False, rules=None):
     for table in ("tokenizers", "verdicts", "findings"):
         schema = pl.DataFrame(_core.empty_tables()[table]).schema
         rows = [row for rows in tokenizers for row in rows[table]]
-        tables[table] = FrameTable(pl.DataFrame(rows, schema=schema).sort("name", maintain_order=True))
+        tables[table] = Table(pl.DataFrame(rows, schema=schema).sort("name", maintain_order=True))
     rules = rules or tuple(catalogue.rules())
     return ScanResult(tables, About(releases, rules, configs_only, notes=(), ignored=0, shard=None))
 

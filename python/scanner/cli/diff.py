@@ -36,7 +36,7 @@ def diff(old: Path, new: Path, format: str, output: Path | None, details: bool, 
     before, after = load(old), load(new)
     for text in changes.mismatches(before, after):
         note(text)
-    view = View(after, Baseline.of(before), show_info=settings.show_info, details=details)
+    view = View(after, baseline=Baseline.of(before), show_info=settings.show_info, details=details)
     write = {"text": formats.write_text, "json": formats.write_json, "markdown": formats.write_markdown}[format]
     with results_stream(output) as stream:
         write(changes.Changes.between(before, after), view, stream)

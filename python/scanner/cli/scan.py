@@ -5,7 +5,6 @@ from __future__ import annotations
 import atexit
 import gc
 from contextlib import ExitStack
-from importlib import import_module
 
 import click
 
@@ -13,7 +12,6 @@ from scanner import api
 from scanner.cli.options import ScanFlags, scan_options
 from scanner.cli.output import finish
 from scanner.cli.progress import progress_bar
-from scanner.report.text import FEW_TOKENIZERS
 
 
 @click.command(short_help="Check every tokenizer under local paths.")
@@ -36,13 +34,5 @@ def scan(paths: tuple[str, ...], options: ScanFlags, dask: str | None) -> None:
 
             keywords["executor"] = stack.enter_context(dask_executor(dask))
             keywords["shard_dir"] = options.save and options.save / "shards"
-        show_progress = stack.enter_context(progress_bar("Scanning"))
-
-        def progress(done: int, total: int) -> None:
-            show_progress(done, total)
-            # Saving and the summary need Polars. This thread is idle until the scan ends, so it imports it now.
-            if options.save or (options.format == "text" and total > FEW_TOKENIZERS):
-                import_module("polars")
-
-        result = api.scan(paths, progress=progress, **keywords)
+        result = api.scan(paths, progress=stack.enter_context(progress_bar("Scanning")), **keywords)
     finish(result, options)

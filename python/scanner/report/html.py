@@ -6,7 +6,6 @@ import base64
 import hashlib
 import json
 import os
-from dataclasses import asdict, replace
 from importlib.resources import files
 from string import Template
 from typing import TYPE_CHECKING, Any, TextIO
@@ -16,6 +15,7 @@ import polars as pl
 
 from scanner import __version__, catalogue
 from scanner.report.baseline import IDENTITY
+from scanner.report.families import largest_families
 from scanner.report.fleet import Fleet
 from scanner.report.phrases import SHIFTS, advice, caveats, fixes, totals
 
@@ -52,7 +52,7 @@ def _data(view: View) -> dict[str, Any]:
     def owned(frame: pl.DataFrame) -> pl.DataFrame:
         return frame.join(owners, on="name", maintain_order="left").drop("name")
 
-    new = view.findings.select(*IDENTITY, known=False).unique()
+    new = view.findings.frame().select(*IDENTITY, known=False).unique()
     findings = result.findings.join(new, on=IDENTITY, how="left", maintain_order="left").with_columns(
         pl.col("known").fill_null(True), pl.col("transformers").list.join(", ")
     )
@@ -71,7 +71,7 @@ def _data(view: View) -> dict[str, Any]:
                         "kind": shift.kind,
                         "label": SHIFTS[shift.kind][shift.tokenizers != 1],
                         "rules": shift.rules,
-                        "members": owned(shift.names.to_frame())["owner"].to_list(),
+                        "members": owned(pl.DataFrame({"name": shift.names}))["owner"].to_list(),
                     }
                     for shift in fleet.shifts(release)
                 ],
@@ -79,11 +79,10 @@ def _data(view: View) -> dict[str, Any]:
             for release in result.releases[1:]
         ],
         "causes": [
-            asdict(cause) | {"fixes": fixes(cause), "summary": _summary(cause.rule)}
-            for cause in Fleet(replace(view, show_info=True)).causes
+            cause._asdict() | {"fixes": fixes(cause), "summary": _summary(cause.rule)} for cause in fleet.all_causes
         ],
         "families": {
-            column: list(map(asdict, fleet.families(column, FAMILIES_SHOWN)))
+            column: largest_families(result, column, FAMILIES_SHOWN).to_dicts()
             for column in ("vocab_hash", "template_hash")
         },
         "tokenizers": _columns(result.tokenizers.with_columns(pl.col("last_modified").dt.strftime("%Y-%m-%d"))),

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def write(view: View, stream: TextIO) -> None:
-    names = [name for name in _core.empty_tables() if name in view.result._tables]
+    names = [name for name in _core.empty_tables() if name in view.table_names]
     write_tables(((name, view.result.rows(name)) for name in names), stream)
 
 

@@ -21,7 +21,7 @@ _LEVELS = {"error": "error", "warning": "warning", "info": "note"}
 def write(view: View, stream: TextIO) -> None:
     # Known findings stay in: a service takes a result that is absent for one that was fixed.
     findings = [row for row in view.result.rows("findings") if row["severity"] in view.listed_severities]
-    new = set(view.findings.select("name", "fingerprint").iter_rows()) if view.baseline else None
+    new = set(view.findings.frame().select("name", "fingerprint").iter_rows()) if view.baseline else None
     rules = {name: index for index, name in enumerate(sorted({finding["rule"] for finding in findings}))}
     results = []
     for finding in findings:

@@ -96,7 +96,7 @@ def _write_shifts(fleet: Fleet, release: str, terminal: Terminal, margin: int) -
         terminal.paragraph(lead, f"{label}: {rules}" if rules else label, most=None if fleet.view.details else 2)
         # Several moves share the room of one.
         most = NAMED.get(shift.kind, 0) // (len(releases) - 1)
-        names = shift.names if fleet.view.details else shift.names.head(most)
+        names = shift.names if fleet.view.details else shift.names[:most]
         for index, name in enumerate(names, 1):
             rest = shift.tokenizers - index if index == len(names) else 0
             terminal.paragraph([" " * (margin + 2)], some_of([name], 1 + rest), "faint")

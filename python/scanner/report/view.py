@@ -4,54 +4,57 @@ from __future__ import annotations
 
 import posixpath
 from collections import Counter
-from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from scanner.catalogue import SEVERITIES
+from scanner.tables import Table
 
 if TYPE_CHECKING:
-    import polars as pl
-
     from scanner.report.baseline import Baseline
     from scanner.result import ScanResult
 
 Row = dict[str, Any]
 
+# Past this many findings, importing Polars to filter them costs less than a dict for each.
+_ROWS_WORTH_POLARS = 20_000
 
-@dataclass(frozen=True)
+
 class View:
-    """Only `findings` and a baseline need Polars, which a scan of one model should not wait for."""
+    def __init__(
+        self, result: ScanResult, *, baseline: Baseline | None = None, show_info: bool = False, details: bool = False
+    ) -> None:
+        self.result, self.baseline, self.show_info, self.details = result, baseline, show_info, details
 
-    result: ScanResult
-    baseline: Baseline | None = None
-    show_info: bool = False
-    details: bool = False
+    @property
+    def table_names(self) -> list[str]:
+        return list(self.result._tables)
+
+    def table(self, name: str) -> Table:
+        return self.result._table(name)
 
     @cached_property
     def statuses(self) -> Counter[str]:
-        return self.result.counts("tokenizers", "status")
+        return self.table("tokenizers").counts("status")
 
     @property
     def total(self) -> int:
         return self.statuses.total()
 
     @cached_property
-    def findings(self) -> pl.DataFrame:
+    def findings(self) -> Table:
         """The findings that count: all but those in the baseline."""
-        return self.baseline.unknown(self.result.findings) if self.baseline else self.result.findings
+        return Table(self.baseline.unknown(self.result.findings)) if self.baseline else self.table("findings")
 
     @cached_property
     def severities(self) -> Counter[str]:
         """How many of the findings that count have each severity."""
-        if self.baseline:
-            return Counter(dict(self.findings["severity"].value_counts().iter_rows()))
-        return self.result.counts("findings", "severity")
+        return self.findings.counts("severity")
 
     @property
     def in_baseline(self) -> int:
-        return self.result.findings.height - self.findings.height if self.baseline else 0
+        return len(self.table("findings")) - len(self.findings)
 
     @property
     def listed_severities(self) -> tuple[str, ...]:
@@ -63,10 +66,10 @@ class View:
 
     def listed_findings(self) -> list[Row]:
         """The findings that a report for people shows, one by one."""
-        if self.baseline or self.severities.total() > _ROWS_WORTH_POLARS:
-            findings = self.findings
-            return findings.filter(findings["severity"].is_in(self.listed_severities)).to_dicts()
-        return [row for row in self.result.rows("findings") if row["severity"] in self.listed_severities]
+        if len(self.findings) > _ROWS_WORTH_POLARS:
+            frame = self.findings.frame()
+            return frame.filter(frame["severity"].is_in(self.listed_severities)).to_dicts()
+        return [row for row in self.findings.rows() if row["severity"] in self.listed_severities]
 
     def gravest_first(self) -> list[Row]:
         return sorted(self.listed_findings(), key=lambda row: SEVERITIES.index(row["severity"]))
@@ -79,7 +82,3 @@ class View:
         """The finding's file, from the folder in which the scan ran, with forward slashes."""
         folder = self.tokenizers[finding["name"]]["path"] or ""
         return posixpath.normpath(PurePath(folder, finding["file"] or "").as_posix())
-
-
-# Past this many findings, importing Polars to filter them costs less than a dict for each.
-_ROWS_WORTH_POLARS = 20_000

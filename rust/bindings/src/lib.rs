@@ -3,7 +3,9 @@
 mod columns;
 mod crawl;
 mod fix;
+mod fleet;
 mod options;
+mod parquet;
 mod scan;
 mod table;
 mod template;
@@ -43,6 +45,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<scan::Scan>()?;
     module.add_class::<table::Table>()?;
     module.add_function(wrap_pyfunction!(fix::fix, module)?)?;
+    module.add_function(wrap_pyfunction!(fleet::overview, module)?)?;
     module.add_function(wrap_pyfunction!(options::check_options, module)?)?;
     module.add_function(wrap_pyfunction!(rules, module)?)?;
     module.add_function(wrap_pyfunction!(scan::empty_tables, module)?)?;

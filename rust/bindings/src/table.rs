@@ -1,16 +1,19 @@
 //! One result table in Arrow's layout, handed to Polars without a copy or to Python as lists.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ffi::CStr;
 
 use arrow_array::cast::AsArray;
-use arrow_array::ffi_stream::FFI_ArrowArrayStream;
+use arrow_array::ffi_stream::{FFI_ArrowArrayStream, RecordBatchStreamReader};
 use arrow_array::types::{Int64Type, TimestampMicrosecondType};
-use arrow_array::{Array, ArrayRef, RecordBatch, RecordBatchIterator};
+use arrow_array::{Array, ArrayRef, RecordBatch, RecordBatchIterator, RecordBatchReader};
 use arrow_schema::{DataType, SchemaRef};
 use pyo3::IntoPyObjectExt;
-use pyo3::exceptions::PyKeyError;
+use pyo3::exceptions::{PyKeyError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyCapsule, PyList, PyString};
+
+const STREAM_CAPSULE: &CStr = c"arrow_array_stream";
 
 #[pyclass(frozen, module = "scanner._core")]
 pub struct Table {
@@ -23,6 +26,14 @@ impl Table {
         Self { schema, batches }
     }
 
+    pub fn batches(&self) -> &[RecordBatch] {
+        &self.batches
+    }
+
+    pub fn row_count(&self) -> usize {
+        self.batches.iter().map(RecordBatch::num_rows).sum()
+    }
+
     fn arrays(&self, name: &str) -> PyResult<impl Iterator<Item = &ArrayRef> + use<'_>> {
         let index = self.schema.index_of(name).map_err(|_| PyKeyError::new_err(name.to_owned()))?;
         Ok(self.batches.iter().map(move |batch| batch.column(index)))
@@ -31,8 +42,23 @@ impl Table {
 
 #[pymethods]
 impl Table {
+    /// Shares the memory of a Polars frame.
+    #[new]
+    #[expect(unsafe_code, reason = "Arrow's C interface hands over a raw pointer")]
+    fn of_frame(frame: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let capsule = frame.call_method0("__arrow_c_stream__")?.cast_into::<PyCapsule>()?;
+        let stream = capsule.pointer_checked(Some(STREAM_CAPSULE))?;
+        // SAFETY: a capsule of this name holds a stream. The reader moves it out and marks the original as released.
+        let reader = unsafe { RecordBatchStreamReader::from_raw(stream.as_ptr().cast()) }.map_err(value_error)?;
+        Ok(Self::new(reader.schema(), reader.collect::<Result<_, _>>().map_err(value_error)?))
+    }
+
     fn __len__(&self) -> usize {
-        self.batches.iter().map(RecordBatch::num_rows).sum()
+        self.row_count()
+    }
+
+    fn parquet(&self, py: Python<'_>, metadata: BTreeMap<String, String>) -> PyResult<Vec<u8>> {
+        py.detach(|| crate::parquet::encode(self.schema.clone(), &self.batches, metadata)).map_err(value_error)
     }
 
     /// A stream can be read once, so each call makes a new one. The protocol lets a producer keep its own schema.
@@ -44,7 +70,7 @@ impl Table {
     ) -> PyResult<Bound<'py, PyCapsule>> {
         drop(requested_schema);
         let reader = RecordBatchIterator::new(self.batches.clone().into_iter().map(Ok), self.schema.clone());
-        PyCapsule::new_with_value(py, FFI_ArrowArrayStream::new(Box::new(reader)), c"arrow_array_stream")
+        PyCapsule::new_with_value(py, FFI_ArrowArrayStream::new(Box::new(reader)), STREAM_CAPSULE)
     }
 
     fn column_names(&self) -> Vec<&str> {
@@ -72,6 +98,10 @@ impl Table {
         }
         Ok(Some(counts))
     }
+}
+
+pub fn value_error(error: impl std::error::Error) -> PyErr {
+    PyValueError::new_err(error.to_string())
 }
 
 /// Equal strings become one object, since most columns repeat a few values.

@@ -1,5 +1,7 @@
 //! Static checks for Hugging Face tokenizer files.
 
+#![forbid(unsafe_code)]
+
 mod cache;
 mod drift;
 pub mod engine;
@@ -8,6 +10,7 @@ pub mod files;
 pub mod finding;
 pub mod fix;
 pub mod fixer;
+pub mod fleet;
 pub mod json;
 pub mod limits;
 pub mod loader;

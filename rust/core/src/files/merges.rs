@@ -2,14 +2,17 @@
 
 use std::fmt;
 use std::hash::BuildHasher;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, OnceLock};
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
-use super::twins::Twins;
+use super::token_key::TokenKey;
 use super::vocabulary::{hash_parts, offset};
-use super::{Hash, Vocabulary};
+use super::{Hash, Twins, Vocabulary};
+use crate::cache::Cache;
+
+const REMEMBERED_CHECKS: usize = 16;
 
 /// All pairs lie in one string, so that a pair's two halves also spell the token it makes.
 pub struct Merges {
@@ -20,8 +23,8 @@ pub struct Merges {
     bounds: Vec<u32>,
     /// Built when text is first encoded.
     ranks: OnceLock<(HashTable<u32>, RandomState)>,
-    /// The last answer of `unknown_token`, with its question.
-    checked: Mutex<Option<(Hash, usize, Option<UnknownMergeToken>)>>,
+    /// The answers of `unknown_token`, by vocabulary and length of prefix.
+    checked: Cache<(Hash, usize), Option<UnknownMergeToken>>,
 }
 
 /// A merge that uses or makes a token which the vocabulary lacks.
@@ -33,9 +36,8 @@ pub struct UnknownMergeToken {
 
 impl Merges {
     /// These merges, or the equal ones of an earlier file.
-    pub(super) fn into_shared(self) -> Arc<Self> {
-        thread_local!(static TWINS: Twins<Merges> = Twins::new());
-        TWINS.with(|twins| twins.get_or_build(self.hash, || self))
+    pub(super) fn into_shared(self, twins: &Twins) -> Arc<Self> {
+        twins.merges.get_or_build(self.hash, || self)
     }
 
     pub fn len(&self) -> usize {
@@ -54,11 +56,7 @@ impl Merges {
     /// The first merge for which the tokenizers library refuses to build a model from this vocabulary.
     /// `prefix` is the model's `continuing_subword_prefix`, which a merge drops from its right half.
     pub fn unknown_token(&self, vocabulary: &Vocabulary, prefix: &str) -> Option<UnknownMergeToken> {
-        let mut checked = self.checked.lock().unwrap_or_else(PoisonError::into_inner);
-        match &*checked {
-            Some((hash, length, answer)) if (*hash, *length) == (vocabulary.hash, prefix.len()) => answer.clone(),
-            _ => checked.insert((vocabulary.hash, prefix.len(), self.check(vocabulary, prefix.len()))).2.clone(),
-        }
+        self.checked.get_or_insert_with((vocabulary.hash, prefix.len()), 1, || self.check(vocabulary, prefix.len()))
     }
 
     /// The rank of a pair. One that is listed twice has its last.
@@ -82,22 +80,22 @@ impl Merges {
         let (mut joined, mut last_made) = (Vec::new(), 0);
         (0..self.len()).find_map(|rank| {
             let [start, middle, end] = self.bounds_of(rank);
-            let (left, right) = (&text[start..middle], &text[middle..end]);
+            let (left, right) = (TokenKey::within(text, start..middle), TokenKey::within(text, middle..end));
             let made = if prefix_length == 0 {
-                &text[start..end]
+                TokenKey::within(text, start..end)
             } else {
                 joined.clear();
-                joined.extend_from_slice(left);
-                joined.extend_from_slice(right.get(prefix_length..).unwrap_or(right));
-                &joined
+                joined.extend_from_slice(left.bytes);
+                joined.extend_from_slice(right.bytes.get(prefix_length..).unwrap_or(right.bytes));
+                TokenKey::of(&joined)
             };
             // Tokens are numbered as they are made, so the result seldom needs a lookup.
             let nearby = [last_made + 1, last_made].into_iter().find(|&position| vocabulary.is_at(position, made));
             let position = nearby.or_else(|| vocabulary.position(made));
             last_made = position.unwrap_or(last_made);
-            let unknown_half = [left, right].into_iter().find(|half| vocabulary.position(half).is_none());
+            let unknown_half = [left, right].into_iter().find(|half| vocabulary.position(*half).is_none());
             let token = unknown_half.or(position.is_none().then_some(made))?;
-            Some(UnknownMergeToken { rank, token: String::from_utf8_lossy(token).into_owned() })
+            Some(UnknownMergeToken { rank, token: String::from_utf8_lossy(token.bytes).into_owned() })
         })
     }
 
@@ -130,7 +128,13 @@ impl<S: AsRef<str>> FromIterator<(S, S)> for Merges {
         }
         text.shrink_to_fit();
         bounds.shrink_to_fit();
-        Self { hash: hash_parts(&text, &[&bounds]), text, bounds, ranks: OnceLock::new(), checked: Mutex::new(None) }
+        Self {
+            hash: hash_parts(&text, &[&bounds]),
+            text,
+            bounds,
+            ranks: OnceLock::new(),
+            checked: Cache::new(REMEMBERED_CHECKS),
+        }
     }
 }
 

@@ -10,6 +10,7 @@ mod shared_members;
 mod summary;
 #[cfg(test)]
 mod tests;
+mod token_key;
 mod tokenizer_config;
 mod tokenizer_json;
 mod twins;
@@ -27,5 +28,6 @@ pub use shared_members::SharedMembers;
 pub use summary::{Kind, Summary, names};
 pub use tokenizer_config::{AddedToken, DecoderEntry, EntryProblem, MalformedEntry, TokenizerConfig};
 pub use tokenizer_json::{Algorithm, ListedToken, Part, Rejection, TokenizerJson};
+pub use twins::Twins;
 pub use vocabulary::{Vocabulary, VocabularyBuilder};
 pub use vocabulary_files::{MergesTxt, VocabJson, VocabTxt};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{
-    Config, File, MergesTxt, SentencePiece, Text, TokenizerConfig, TokenizerJson, VocabJson, VocabTxt, damage,
+    Config, File, MergesTxt, SentencePiece, Text, TokenizerConfig, TokenizerJson, Twins, VocabJson, VocabTxt, damage,
 };
 use crate::json::{self, Document};
 use crate::limits::{self, Exceeded};
@@ -107,15 +107,20 @@ impl Kind {
 
     /// Reads a file's `bytes`.
     pub fn summarize(self, bytes: &[u8]) -> Result<Summary, Exceeded> {
+        self.summarize_among(bytes, &Twins::default())
+    }
+
+    /// As [`Self::summarize`], sharing what it can with earlier files.
+    pub fn summarize_among(self, bytes: &[u8], twins: &Twins) -> Result<Summary, Exceeded> {
         if bytes.len() as u64 > self.size_limit() {
             return Err(Exceeded::FileSize { limit: self.size_limit() });
         }
         Ok(match self {
             Self::TokenizerConfig => Summary::TokenizerConfig(config_file(bytes, TokenizerConfig::new)?),
-            Self::TokenizerJson => Summary::TokenizerJson(json_file(bytes, TokenizerJson::new)?),
+            Self::TokenizerJson => Summary::TokenizerJson(json_file(bytes, |it| TokenizerJson::new(it, twins))?),
             Self::Config => Summary::Config(config_file(bytes, Config::new)?),
-            Self::VocabJson => Summary::VocabJson(json_file(bytes, |document| Ok(VocabJson::new(document)))?),
-            Self::MergesTxt => Summary::MergesTxt(text_file(bytes, MergesTxt::new)),
+            Self::VocabJson => Summary::VocabJson(json_file(bytes, |it| Ok(VocabJson::new(it, twins)))?),
+            Self::MergesTxt => Summary::MergesTxt(text_file(bytes, |text| MergesTxt::new(text, twins))),
             Self::VocabTxt => Summary::VocabTxt(text_file(bytes, VocabTxt::new)),
             Self::Template => Summary::Template(text_file(bytes, Text::new)),
             Self::SentencePiece => Summary::SentencePiece(match SentencePiece::parse(bytes) {
@@ -146,7 +151,7 @@ fn json_file<T>(bytes: &[u8], summarize: impl Fn(Document<'_>) -> Result<T, Exce
     }
 }
 
-fn text_file<T>(bytes: &[u8], summarize: fn(&str) -> T) -> File<T> {
+fn text_file<T>(bytes: &[u8], summarize: impl Fn(&str) -> T) -> File<T> {
     if let Ok(text) = str::from_utf8(bytes) {
         return File::Read(Arc::new(summarize(text)));
     }

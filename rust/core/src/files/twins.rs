@@ -3,32 +3,38 @@
 //! The tokenizer.json of a fine-tune often differs from its base's in the added tokens alone. Sharing the vocabulary
 //! and the merges spares indexing the one and checking the other again.
 
-use std::cell::RefCell;
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use foldhash::HashMap;
 
-use super::Hash;
+use super::{Hash, Merges, Vocabulary};
 
-/// What one thread has built, for as long as a summary holds it.
-pub(super) struct Twins<T>(RefCell<HashMap<Hash, Weak<T>>>);
+/// What the threads of one scan have built, for as long as a summary holds it.
+#[derive(Debug, Default)]
+pub struct Twins {
+    pub(super) vocabularies: Held<Vocabulary>,
+    pub(super) merges: Held<Merges>,
+}
 
-impl<T> Twins<T> {
-    pub fn new() -> Self {
-        Self(RefCell::default())
-    }
+#[derive(Debug, Default)]
+pub(super) struct Held<T>(Mutex<HashMap<Hash, Weak<T>>>);
 
+impl<T> Held<T> {
+    /// Two threads may both build a value. They then share the one that was finished first.
     pub fn get_or_build(&self, hash: Hash, build: impl FnOnce() -> T) -> Arc<T> {
-        if let Some(twin) = self.0.borrow().get(&hash).and_then(Weak::upgrade) {
+        let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(twin) = lock().get(&hash).and_then(Weak::upgrade) {
             return twin;
         }
         let value = Arc::new(build());
-        let mut known = self.0.borrow_mut();
+        let mut known = lock();
         if known.len() == known.capacity() {
             known.retain(|_, twin| twin.strong_count() > 0);
         }
-        known.insert(hash, Arc::downgrade(&value));
-        value
+        known.get(&hash).and_then(Weak::upgrade).unwrap_or_else(|| {
+            known.insert(hash, Arc::downgrade(&value));
+            value
+        })
     }
 }
 
@@ -38,7 +44,7 @@ mod tests {
 
     #[test]
     fn a_value_is_shared_only_while_it_is_held() {
-        let (twins, hash) = (Twins::new(), blake3::hash(b"a"));
+        let (twins, hash) = (Held::default(), blake3::hash(b"a"));
         let first = twins.get_or_build(hash, || 1);
         assert_eq!([*twins.get_or_build(hash, || 2), *twins.get_or_build(blake3::hash(b"b"), || 3)], [1, 3]);
         drop(first);

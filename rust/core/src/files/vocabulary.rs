@@ -1,15 +1,14 @@
 //! Tokens and their ids, whichever file they came from.
 
 use std::fmt;
-use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
-use super::Hash;
-use super::twins::Twins;
+use super::token_key::TokenKey;
+use super::{Hash, Twins};
 
 /// All tokens lie in one string, in order of id.
 pub struct Vocabulary {
@@ -35,8 +34,8 @@ impl Tokens {
     }
 
     #[inline]
-    fn bytes(&self, position: usize) -> &[u8] {
-        &self.text.as_bytes()[self.bounds[position] as usize..self.bounds[position + 1] as usize]
+    fn key(&self, position: usize) -> TokenKey<'_> {
+        TokenKey::within(self.text.as_bytes(), self.bounds[position] as usize..self.bounds[position + 1] as usize)
     }
 
     fn text(&self, position: usize) -> &str {
@@ -73,43 +72,36 @@ impl VocabularyBuilder {
     }
 
     /// As [`Self::into_map`], but shared with an earlier file that lists the same tokens.
-    pub(super) fn into_shared_map(self) -> Arc<Vocabulary> {
-        thread_local!(static TWINS: Twins<Vocabulary> = Twins::new());
-        TWINS.with(|twins| twins.get_or_build(self.0.hash(), || self.into_map()))
+    pub(super) fn into_shared_map(self, twins: &Twins) -> Arc<Vocabulary> {
+        let hash = self.0.hash();
+        twins.vocabularies.get_or_build(hash, || self.index(hash).into_map())
     }
 
     /// For a mapping: a token given twice counts once, with its last id.
     pub fn into_map(self) -> Vocabulary {
-        let listed = self.into_list();
-        let ascending = listed.tokens.ids.is_sorted_by(|a, b| a < b);
-        if ascending && listed.index.len() == listed.len() {
-            return listed;
-        }
-        let Vocabulary { tokens, index, .. } = listed;
-        let mut positions: Vec<usize> = index.into_iter().map(|position| position as usize).collect();
-        positions.sort_unstable_by_key(|&position| (tokens.ids[position], tokens.text(position)));
-        let mut sorted = Self::with_capacity(positions.len());
-        for position in positions {
-            sorted.push(tokens.text(position), tokens.ids[position]);
-        }
-        sorted.into_list()
+        self.into_list().into_map()
     }
 
     /// For a list in order of id: a token given twice keeps both places, and is found at the last.
     pub fn into_list(self) -> Vocabulary {
+        let hash = self.0.hash();
+        self.index(hash)
+    }
+
+    fn index(self, hash: Hash) -> Vocabulary {
         let mut tokens = self.0;
         tokens.text.shrink_to_fit();
         let hasher = RandomState::default();
         let mut index = HashTable::with_capacity(tokens.ids.len());
         for position in 0..tokens.ids.len() {
-            let token = tokens.bytes(position);
-            let same = |other: &u32| tokens.bytes(*other as usize) == token;
-            match index.entry(hasher.hash_one(token), same, |other| hasher.hash_one(tokens.bytes(*other as usize))) {
+            let token = tokens.key(position);
+            let same = |other: &u32| tokens.key(*other as usize) == token;
+            match index.entry(token.hash(&hasher), same, |other| tokens.key(*other as usize).hash(&hasher)) {
                 Entry::Occupied(mut entry) => *entry.get_mut() = offset(position),
                 Entry::Vacant(entry) => drop(entry.insert(offset(position))),
             }
         }
-        Vocabulary { hash: tokens.hash(), tokens, index, hasher }
+        Vocabulary { hash, tokens, index, hasher }
     }
 }
 
@@ -123,6 +115,21 @@ impl Vocabulary {
         builder.into_list()
     }
 
+    fn into_map(self) -> Self {
+        if self.tokens.ids.is_sorted_by(|a, b| a < b) && self.index.len() == self.len() {
+            return self;
+        }
+        let Self { tokens, index, .. } = self;
+        let mut by_id: Vec<_> = index.into_iter().map(|position| (tokens.ids[position as usize], position)).collect();
+        let text = |position: u32| tokens.text(position as usize);
+        by_id.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| text(a.1).cmp(text(b.1))));
+        let mut sorted = VocabularyBuilder::with_capacity(by_id.len());
+        for (id, position) in by_id {
+            sorted.push(text(position), id);
+        }
+        sorted.into_list()
+    }
+
     /// The number of entries. In a list format, a token that is listed twice counts twice.
     pub fn len(&self) -> usize {
         self.tokens.ids.len()
@@ -133,11 +140,11 @@ impl Vocabulary {
     }
 
     pub fn id(&self, token: &str) -> Option<u32> {
-        self.position(token.as_bytes()).map(|position| self.tokens.ids[position])
+        self.position(TokenKey::of(token.as_bytes())).map(|position| self.tokens.ids[position])
     }
 
     pub fn contains(&self, token: &str) -> bool {
-        self.position(token.as_bytes()).is_some()
+        self.position(TokenKey::of(token.as_bytes())).is_some()
     }
 
     pub fn token(&self, id: u32) -> Option<&str> {
@@ -165,14 +172,14 @@ impl Vocabulary {
     }
 
     #[inline]
-    pub(super) fn is_at(&self, position: usize, token: &[u8]) -> bool {
-        position < self.len() && self.tokens.bytes(position) == token
+    pub(super) fn is_at(&self, position: usize, token: TokenKey) -> bool {
+        position < self.len() && self.tokens.key(position) == token
     }
 
     #[inline]
-    pub(super) fn position(&self, token: &[u8]) -> Option<usize> {
-        let same = |position: &u32| self.tokens.bytes(*position as usize) == token;
-        self.index.find(self.hasher.hash_one(token), same).map(|position| *position as usize)
+    pub(super) fn position(&self, token: TokenKey) -> Option<usize> {
+        let same = |position: &u32| self.tokens.key(*position as usize) == token;
+        self.index.find(token.hash(&self.hasher), same).map(|position| *position as usize)
     }
 }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::config::universal_newlines;
 use super::vocabulary::offset;
-use super::{Damage, Merges, Vocabulary, VocabularyBuilder, damage, merges};
+use super::{Damage, Merges, Twins, Vocabulary, VocabularyBuilder, damage, merges};
 use crate::json::Document;
 
 #[derive(Debug)]
@@ -15,7 +15,7 @@ pub struct VocabJson {
 }
 
 impl VocabJson {
-    pub(super) fn new(document: Document<'_>) -> Self {
+    pub(super) fn new(document: Document<'_>, twins: &Twins) -> Self {
         let mut builder = VocabularyBuilder::with_capacity(document.root.size());
         for (token, id) in document.root.members().into_iter().flatten() {
             if let Some(id) = id.as_u32() {
@@ -23,7 +23,7 @@ impl VocabJson {
             }
         }
         let is_object = document.root.members().is_some();
-        Self { vocabulary: builder.into_shared_map(), is_object }
+        Self { vocabulary: builder.into_shared_map(twins), is_object }
     }
 }
 
@@ -42,7 +42,7 @@ pub struct MergesTxt {
 }
 
 impl MergesTxt {
-    pub(super) fn new(text: &str) -> Self {
+    pub(super) fn new(text: &str, twins: &Twins) -> Self {
         let mut malformed_line = None;
         let lines = text.lines().enumerate().filter(|(_, line)| !merges::is_header(line));
         let pairs = lines.filter_map(|(index, line)| {
@@ -52,7 +52,7 @@ impl MergesTxt {
             }
             pair
         });
-        let merges = pairs.collect::<Merges>().into_shared();
+        let merges = pairs.collect::<Merges>().into_shared(twins);
         Self {
             merges,
             malformed_line,

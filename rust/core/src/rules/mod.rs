@@ -47,7 +47,9 @@ mod template;
 mod tokens;
 
 pub use context::Context;
+pub(crate) use drift::is_about_ids;
 pub use remote_code::column as remote_code_column;
+pub(crate) use remote_code::is_about_required_code;
 pub use report::{Report, Reported};
 
 pub use crate::finding::{Finding, Severity};

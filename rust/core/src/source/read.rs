@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::budget::{Budget, Lease};
 use super::{Candidate, Content, Entry, EntryKind, describe, display};
 use crate::cache::Cache;
-use crate::files::{self, Folder, Hash, Kind, SharedMembers, Summary, names};
+use crate::files::{self, Folder, Hash, Kind, SharedMembers, Summary, Twins, names};
 use crate::json::span::{self, Span};
 use crate::limits::{self, Exceeded};
 
@@ -32,6 +32,7 @@ thread_local! {
 pub struct Reader {
     summaries: Cache<(Kind, Hash), Result<Summary, Exceeded>>,
     members: SharedMembers,
+    twins: Twins,
     /// Where a list of pointers lies in a large file.
     spans: Cache<(Hash, Vec<String>), Vec<Option<Span>>>,
     in_flight: Budget,
@@ -64,6 +65,7 @@ impl Default for Reader {
         Self {
             summaries: Cache::new(capacity),
             members: SharedMembers::default(),
+            twins: Twins::default(),
             spans: Cache::new(CACHED_SPAN_BYTES),
             in_flight: Budget::new(limits::BYTES_IN_FLIGHT),
         }
@@ -116,7 +118,8 @@ impl Reader {
         let hash = blake3::hash(bytes);
         let expansion = if matches!(kind, Kind::TokenizerConfig | Kind::Config) { CONFIG_EXPANSION } else { 1 };
         let weight = bytes.len() * expansion + SUMMARY_OVERHEAD;
-        (self.summaries.get_or_insert_with((kind, hash), weight, || kind.summarize(bytes)), Shortcut::Hash(hash))
+        let summarize = || kind.summarize_among(bytes, &self.twins);
+        (self.summaries.get_or_insert_with((kind, hash), weight, summarize), Shortcut::Hash(hash))
     }
 
     fn read_files<'a>(

@@ -5,7 +5,7 @@ mod steps;
 
 use std::sync::Arc;
 
-use super::{AddedToken, Merges, Vocabulary};
+use super::{AddedToken, Merges, Twins, Vocabulary};
 use crate::json::{self, Document, View};
 use crate::limits::{self, Exceeded};
 use crate::wording::quoted;
@@ -94,7 +94,7 @@ pub struct TokenizerJson {
 }
 
 impl TokenizerJson {
-    pub(super) fn new(document: Document<'_>) -> Result<Self, Exceeded> {
+    pub(super) fn new(document: Document<'_>, twins: &Twins) -> Result<Self, Exceeded> {
         let root = document.root;
         let model_part = |key| root.get("model")?.get(key);
         let bulk = [model_part("vocab"), model_part("merges"), root.get("added_tokens")];
@@ -103,7 +103,7 @@ impl TokenizerJson {
         }
         let mut rejected = Vec::from_iter(check_document(document));
         let step = |key| Arc::new(root.get(key).map(|step| step.to_value().to_serde()).unwrap_or_default());
-        let model = model::read(root.get("model"), &mut rejected);
+        let model = model::read(root.get("model"), twins, &mut rejected);
         let mut file = Self {
             added_tokens: root.get("added_tokens").and_then(|list| read_added_tokens(list, &mut rejected)),
             normalizer: step("normalizer"),

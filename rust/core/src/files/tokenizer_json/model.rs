@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::{Algorithm, Part, Rejection};
-use crate::files::{Merges, Vocabulary, VocabularyBuilder, merges};
+use crate::files::{Merges, Twins, Vocabulary, VocabularyBuilder, merges};
 use crate::json::{self, View};
 use crate::wording::quoted;
 
@@ -19,7 +19,7 @@ pub(super) struct Model {
     pub merges_are_pairs: bool,
 }
 
-pub(super) fn read(view: Option<View<'_>>, rejected: &mut Vec<Rejection>) -> Model {
+pub(super) fn read(view: Option<View<'_>>, twins: &Twins, rejected: &mut Vec<Rejection>) -> Model {
     let Some((view, members)) = view.and_then(|view| Some((view, view.members()?))) else {
         rejected.push(Rejection::new(Part::Model, view.map_or("", |_| "/model"), "there is no `model` object"));
         return Model::default();
@@ -32,12 +32,12 @@ pub(super) fn read(view: Option<View<'_>>, rejected: &mut Vec<Rejection>) -> Mod
     if let Some(algorithm) = algorithm {
         options["type"] = algorithm.as_str().into();
     }
-    let vocabulary = read_vocabulary(vocab, algorithm, rejected);
+    let vocabulary = read_vocabulary(vocab, algorithm, twins, rejected);
     let mut model = Model { options, algorithm, vocabulary, vocabulary_is_list, ..Model::default() };
     check_options(&model, rejected);
 
     let mut merge_faults = Vec::new();
-    read_merges(merges, &mut model, &mut merge_faults);
+    read_merges(merges, twins, &mut model, &mut merge_faults);
     if algorithm == Some(Algorithm::Bpe) {
         rejected.append(&mut merge_faults);
     }
@@ -69,6 +69,7 @@ fn algorithm(options: &Value, is_list: bool, has_merges: bool, rejected: &mut Ve
 fn read_vocabulary(
     vocab: Option<View<'_>>,
     algorithm: Option<Algorithm>,
+    twins: &Twins,
     rejected: &mut Vec<Rejection>,
 ) -> Arc<Vocabulary> {
     let mut builder = VocabularyBuilder::with_capacity(vocab.map_or(0, View::size));
@@ -82,7 +83,7 @@ fn read_vocabulary(
                 ),
             }
         }
-        (builder.into_shared_map(), algorithm != Some(Algorithm::Unigram))
+        (builder.into_shared_map(twins), algorithm != Some(Algorithm::Unigram))
     } else if let Some(items) = vocab.and_then(View::items) {
         for (index, item) in items.enumerate() {
             let piece = item.items().filter(|_| item.size() == 2);
@@ -112,7 +113,7 @@ fn read_vocabulary(
     vocabulary
 }
 
-fn read_merges(view: Option<View<'_>>, model: &mut Model, rejected: &mut Vec<Rejection>) {
+fn read_merges(view: Option<View<'_>>, twins: &Twins, model: &mut Model, rejected: &mut Vec<Rejection>) {
     let Some(items) = view.and_then(View::items) else {
         let pointer = view.map_or("/model", |_| "/model/merges");
         return rejected.push(Rejection::new(Part::Merges, pointer, "the BPE model has no list of `merges`"));
@@ -127,7 +128,7 @@ fn read_merges(view: Option<View<'_>>, model: &mut Model, rejected: &mut Vec<Rej
         }
         pair
     });
-    let merges = pairs.collect::<Merges>().into_shared();
+    let merges = pairs.collect::<Merges>().into_shared(twins);
     let prefix = model.options["continuing_subword_prefix"].as_str().unwrap_or_default();
     if let Some(index) = malformed {
         let shape =

@@ -29,3 +29,8 @@ pub(super) static FAMILY: Family = Family {
         &model_inputs_drift::RULE,
     ],
 };
+
+/// Whether the rule is one of those that explain the `tokens` column.
+pub(crate) fn is_about_ids(rule: &str) -> bool {
+    [&token_drift::RULE, &unusual_text_drift::RULE, &possible_token_drift::RULE].iter().any(|known| known.name == rule)
+}

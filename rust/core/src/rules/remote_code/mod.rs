@@ -28,6 +28,11 @@ pub(super) static FAMILY: Family = Family {
 const POINTER: &str = "/auto_map";
 const TOKENIZER: &str = "AutoTokenizer";
 
+/// Whether the rule is the one that explains a `remote-code` verdict.
+pub(crate) fn is_about_required_code(rule: &str) -> bool {
+    rule == remote_code_required::RULE.name
+}
+
 /// The `remote_code` column: whether the tokenizer needs code, or else whether the folder names any.
 pub fn column(folder: &Folder, outcomes: &[Outcome]) -> Option<&'static str> {
     if outcomes.iter().any(|outcome| outcome.remote_code == RemoteCode::Required) {

@@ -1,0 +1,79 @@
+//! Lends the tables' rows to the core, which sums them up.
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::Int64Type;
+use arrow_array::{Array, ArrayRef, RecordBatch, StringViewArray};
+use pyo3::prelude::*;
+use scanner_core::fleet::{self, Found, Judged, Member, ReleaseSet};
+
+use crate::table::{Table, value_error};
+
+/// The overview of a scan, as JSON.
+#[pyfunction]
+#[expect(clippy::needless_pass_by_value, reason = "PyO3 extracts lists as owned vectors")]
+pub fn overview(tokenizers: &Table, verdicts: &Table, findings: &Table, releases: Vec<String>) -> PyResult<String> {
+    let releases: Vec<_> = releases.iter().map(String::as_str).collect();
+    let members = rows(tokenizers, members);
+    let (verdicts, findings) = (rows(verdicts, judged), rows(findings, |batch| found(batch, &releases)));
+    serde_json::to_string(&fleet::overview(&members, &verdicts, &findings, &releases)).map_err(value_error)
+}
+
+fn rows<'a, I: Iterator>(table: &'a Table, rows_of: impl Fn(&'a RecordBatch) -> I) -> Vec<I::Item> {
+    let mut rows = Vec::with_capacity(table.row_count());
+    table.batches().iter().for_each(|batch| rows.extend(rows_of(batch)));
+    rows
+}
+
+fn members(batch: &RecordBatch) -> impl Iterator<Item = Member<'_>> {
+    let [name] = texts(batch, ["name"]);
+    let downloads = column(batch, "downloads").as_primitive::<Int64Type>();
+    downloads.iter().enumerate().map(move |(row, downloads)| Member { name: name.text(row), downloads })
+}
+
+fn judged(batch: &RecordBatch) -> impl Iterator<Item = Judged<'_>> {
+    let [name, release, verdict, tokens] = texts(batch, ["name", "transformers", "verdict", "tokens"]);
+    (0..batch.num_rows()).map(move |row| Judged {
+        name: name.text(row),
+        release: release.text(row),
+        verdict: verdict.text(row),
+        tokens: tokens.get(row),
+    })
+}
+
+fn found<'a>(batch: &'a RecordBatch, releases: &[&str]) -> impl Iterator<Item = Found<'a>> {
+    let [name, rule, severity, message, help, fix] =
+        texts(batch, ["name", "rule", "severity", "message", "help", "fix"]);
+    let lists = column(batch, "transformers").as_list::<i64>();
+    let versions = Texts(lists.values().as_string_view());
+    let bound = move |row: usize| usize::try_from(lists.value_offsets()[row]).unwrap_or_default();
+    (0..batch.num_rows()).map(move |row| Found {
+        name: name.text(row),
+        rule: rule.text(row),
+        severity: severity.text(row),
+        message: message.text(row),
+        help: help.get(row),
+        fix: fix.get(row),
+        releases: ReleaseSet::of((bound(row)..bound(row + 1)).map(|item| versions.text(item)), releases),
+    })
+}
+
+#[derive(Clone, Copy)]
+struct Texts<'a>(&'a StringViewArray);
+
+impl<'a> Texts<'a> {
+    fn get(self, row: usize) -> Option<&'a str> {
+        self.0.is_valid(row).then(|| self.0.value(row))
+    }
+
+    fn text(self, row: usize) -> &'a str {
+        self.get(row).unwrap_or_default()
+    }
+}
+
+fn texts<'a, const N: usize>(batch: &'a RecordBatch, names: [&str; N]) -> [Texts<'a>; N] {
+    names.map(|name| Texts(column(batch, name).as_string_view()))
+}
+
+fn column<'a>(batch: &'a RecordBatch, name: &str) -> &'a ArrayRef {
+    batch.column_by_name(name).expect("the columns of a saved scan are checked when it is read")
+}

@@ -1,0 +1,122 @@
+//! The findings of a fleet, grouped by rule and severity, and how many of its errors can be fixed.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+use serde::Serialize;
+
+use super::{Found, Member, ReleaseSet, Tokenizer};
+use crate::finding::Severity;
+use crate::fix::Safety;
+
+const EXAMPLES: usize = 3;
+
+/// The findings of one rule at one severity. Every number counts tokenizers, except `downloads`.
+#[derive(Debug, Serialize)]
+pub(super) struct Cause<'a> {
+    rule: &'a str,
+    severity: &'a str,
+    tokenizers: usize,
+    downloads: Option<i64>,
+    only_error: usize,
+    safe_fixes: usize,
+    unsafe_fixes: usize,
+    releases: Vec<&'a str>,
+    examples: Vec<&'a str>,
+    message: &'a str,
+    help: Option<&'a str>,
+}
+
+/// How many tokenizers have errors, have a safe fix for each, and have a fix for each only with `--unsafe`.
+#[derive(Debug, Default, Serialize)]
+pub(super) struct Repairable {
+    with_errors: usize,
+    safely: usize,
+    unsafely: usize,
+}
+
+/// One tokenizer's findings of one cause.
+struct Affected<'a> {
+    member: Member<'a>,
+    first: &'a Found<'a>,
+    is_only_error: bool,
+    fix: Option<Safety>,
+    releases: ReleaseSet,
+}
+
+/// The gravest first, then those that affect the most tokenizers.
+pub(super) fn of<'a>(fleet: &[Tokenizer<'a>], releases: &[&'a str]) -> Vec<Cause<'a>> {
+    let key = |found: &Found<'a>| (found.rule, found.severity);
+    let mut affected = HashMap::<_, Vec<Affected>>::default();
+    let mut own = Vec::<&Found>::new();
+    for tokenizer in fleet {
+        own.clear();
+        own.extend(tokenizer.findings);
+        own.sort_by_key(|found| key(found));
+        let groups = own.chunk_by(|a, b| key(a) == key(b));
+        let errors = groups.clone().filter(|group| group[0].is(Severity::Error)).count();
+        for group in groups {
+            affected.entry(key(group[0])).or_default().push(Affected {
+                member: tokenizer.member,
+                first: group[0],
+                is_only_error: errors == 1 && group[0].is(Severity::Error),
+                fix: fix_for_all(group.iter().copied()),
+                releases: ReleaseSet(group.iter().fold(0, |set, found| set | found.releases.0)),
+            });
+        }
+    }
+    let mut causes: Vec<_> = affected.into_values().map(|affected| cause(affected, releases)).collect();
+    causes.sort_by_key(|cause| {
+        let gravity = Severity::ALL.iter().position(|severity| severity.as_str() == cause.severity);
+        (gravity, Reverse(cause.tokenizers), cause.rule, cause.severity)
+    });
+    causes
+}
+
+fn cause<'a>(mut affected: Vec<Affected<'a>>, releases: &[&'a str]) -> Cause<'a> {
+    // The examples are the most used tokenizers among those with the commonest message.
+    let mut uses = HashMap::<_, usize>::default();
+    for one in &affected {
+        *uses.entry(one.first.message).or_default() += 1;
+    }
+    affected.sort_by_cached_key(|one| Reverse(uses[one.first.message]));
+    let count = |counts: fn(&Affected) -> bool| affected.iter().filter(|one| counts(one)).count();
+    let is_affected = |place| affected.iter().any(|one| one.releases.has(place));
+    let Found { rule, severity, message, help, .. } = *affected[0].first;
+    Cause {
+        rule,
+        severity,
+        tokenizers: affected.len(),
+        downloads: affected.iter().filter_map(|one| one.member.downloads).reduce(i64::saturating_add),
+        only_error: count(|one| one.is_only_error),
+        safe_fixes: count(|one| one.fix == Some(Safety::Safe)),
+        unsafe_fixes: count(|one| one.fix == Some(Safety::Unsafe)),
+        releases: (0..releases.len()).filter(|&place| is_affected(place)).map(|place| releases[place]).collect(),
+        examples: affected.iter().take(EXAMPLES).map(|one| one.member.name).collect(),
+        message,
+        help,
+    }
+}
+
+pub(super) fn repairable(fleet: &[Tokenizer]) -> Repairable {
+    let mut counts = Repairable::default();
+    for tokenizer in fleet {
+        let mut errors = tokenizer.findings.iter().filter(|found| found.is(Severity::Error)).peekable();
+        if errors.peek().is_some() {
+            counts.with_errors += 1;
+            match fix_for_all(errors) {
+                Some(Safety::Safe) => counts.safely += 1,
+                Some(Safety::Unsafe) => counts.unsafely += 1,
+                None => {}
+            }
+        }
+    }
+    counts
+}
+
+/// What it takes to fix every one of these, if that can be done.
+fn fix_for_all<'a>(mut findings: impl Iterator<Item = &'a Found<'a>>) -> Option<Safety> {
+    findings.try_fold(Safety::Safe, |so_far, found| {
+        Some(if found.fix? == Safety::Safe.as_str() { so_far } else { Safety::Unsafe })
+    })
+}
