@@ -27,6 +27,8 @@ CLASSIC = [(support.GPT2, 50_000), (support.LLAMA, 32_000), (support.GENERIC, 49
 CLASSIC += [(support.BERT, 30_000), (support.T5, 32_000), (support.QWEN, 64_000)]
 # A base, a vocabulary size, the most merges per token, and the added tokens.
 MODERN = [(support.QWEN, 151_000, 1, 26), (support.GENERIC, 200_000, 2, 256), (support.LLAMA, 256_000, 2, 6000)]
+# In the vocabulary and in a merge. A workload numbers it, so that its copies share neither.
+OWN_TOKEN = "@run000000"
 
 
 def configs(count: int) -> Iterator[Files]:
@@ -87,6 +89,7 @@ def _tokenizer(base: Any, rng: random.Random, size: int, *, splits: int, added: 
         tokens = vocabularies.pieces(
             rng, first, size, vocabularies.byte_level if is_byte_level else vocabularies.metaspace
         )
+        tokens[-2:] = OWN_TOKEN, f"{OWN_TOKEN}e"
         model = vocabularies.bpe(model, tokens, len(first), splits, pairs)
     specials = [entry["content"] for entry in tokenizer["added_tokens"]] + [f"<|reserved_{k}|>" for k in range(added)]
     steps = {key: tokenizer[key] for key in ("normalizer", "pre_tokenizer", "post_processor", "decoder")}

@@ -55,7 +55,9 @@ def _write(repo: Path, files: Files, workload: str, n: int) -> None:
             content = content.replace(
                 b"{", b'{\n  "%s": %d,' % (b"sweep_id" if workload == "many-configs" else b"run_id", n), 1
             )
-        elif workload in ("distinct", "modern") and name in ("tokenizer.json", "vocab.json"):
+        elif workload == "modern":
+            content = content.replace(seeds.OWN_TOKEN.encode(), b"@run%06d" % n)
+        elif workload == "distinct" and name in ("tokenizer.json", "vocab.json"):
             content += b" " * (n + 1)
         (repo / name).write_bytes(content)
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
 from scanner import catalogue
 from scanner.catalogue import SEVERITIES, suggestion
@@ -14,15 +14,14 @@ from scanner.errors import UsageError
 FAIL_LEVELS = (*SEVERITIES, "never")
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     """What a project sets once. Each field is a key of the file, with `-` for `_`."""
 
     transformers: tuple[str, ...] = ()
     select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
-    severity: Mapping[str, str] = field(default_factory=dict)
+    severity: Mapping[str, str] = MappingProxyType({})
     ignore_by_name: tuple[tuple[str, tuple[str, ...]], ...] = ()
     fail_on: str = "error"
     configs_only: bool = False

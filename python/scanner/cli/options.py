@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-import dataclasses
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from scanner import _core, catalogue
 from scanner.report import FORMATS
-from scanner.report.baseline import Baseline
 from scanner.settings import FAIL_LEVELS, Settings, find_settings, read_settings
+
+if TYPE_CHECKING:
+    from scanner.report.baseline import Baseline
 
 Command = Callable[..., Any]
 Decorator = Callable[[Command], Command]
 
 
-@dataclass(frozen=True)
-class OutputFlags:
+# Not dataclasses: making these two would add a twentieth to the time for one model.
+class OutputFlags(SimpleNamespace):
     """How a result is shown and judged."""
 
     settings: Settings
@@ -31,7 +32,6 @@ class OutputFlags:
     baseline: Baseline | None
 
 
-@dataclass(frozen=True)
 class ScanFlags(OutputFlags):
     save: Path | None
     threads: int | None
@@ -64,7 +64,7 @@ def resolve_settings(config: Path | None = None, no_config: bool = False, **flag
     if "select" in given:
         # Asking for a rule on the command line also wins over the file's wish to ignore it.
         given.setdefault("ignore", _without(settings.ignore, given["select"]))
-    return dataclasses.replace(settings, **given)
+    return settings._replace(**given)
 
 
 def _without(ignored: tuple[str, ...], selected: tuple[str, ...]) -> tuple[str, ...]:
@@ -171,7 +171,7 @@ _scan_flags = _stack(
     click.option("--shard", metavar="I/N", help="Check only part I of N, chosen by name."),
     settings_options,
 )
-_SETTINGS_FLAGS = ("config", "no_config", *(field.name for field in dataclasses.fields(Settings)))
+_SETTINGS_FLAGS = ("config", "no_config", *Settings._fields)
 
 
 def _gathered(flags: Decorator, kind: type[OutputFlags]) -> Decorator:
@@ -184,8 +184,11 @@ def _gathered(flags: Decorator, kind: type[OutputFlags]) -> Decorator:
                 **{key: arguments.pop(key) for key in _SETTINGS_FLAGS if key in arguments}
             )
             # Read before the scan: a wrong path fails at once, and --save may replace the same folder.
-            arguments["baseline"] = arguments["baseline"] and Baseline.load(arguments["baseline"])
-            options = kind(**{field.name: arguments.pop(field.name) for field in dataclasses.fields(kind)})
+            if arguments["baseline"]:
+                from scanner.report.baseline import Baseline
+
+                arguments["baseline"] = Baseline.load(arguments["baseline"])
+            options = kind(**{key: arguments.pop(key) for key in OutputFlags.__annotations__ | kind.__annotations__})
             return command(options=options, **arguments)
 
         return flags(run)

@@ -6,16 +6,26 @@ use arrow_array::{Array, ArrayRef, RecordBatch, StringViewArray};
 use pyo3::prelude::*;
 use scanner_core::fleet::{self, Found, Judged, Member, ReleaseSet};
 
-use crate::table::{Table, value_error};
+use crate::table::{Table, on_a_few_threads};
 
 /// The overview of a scan, as JSON.
 #[pyfunction]
 #[expect(clippy::needless_pass_by_value, reason = "PyO3 extracts lists as owned vectors")]
-pub fn overview(tokenizers: &Table, verdicts: &Table, findings: &Table, releases: Vec<String>) -> PyResult<String> {
+pub fn overview(
+    py: Python<'_>,
+    tokenizers: &Table,
+    verdicts: &Table,
+    findings: &Table,
+    releases: Vec<String>,
+) -> PyResult<String> {
     let releases: Vec<_> = releases.iter().map(String::as_str).collect();
-    let members = rows(tokenizers, members);
-    let (verdicts, findings) = (rows(verdicts, judged), rows(findings, |batch| found(batch, &releases)));
-    serde_json::to_string(&fleet::overview(&members, &verdicts, &findings, &releases)).map_err(value_error)
+    on_a_few_threads(py, || {
+        let (findings, (members, verdicts)) = rayon::join(
+            || rows(findings, |batch| found(batch, &releases)),
+            || (rows(tokenizers, members), rows(verdicts, judged)),
+        );
+        serde_json::to_string(&fleet::overview(&members, &verdicts, &findings, &releases))
+    })
 }
 
 fn rows<'a, I: Iterator>(table: &'a Table, rows_of: impl Fn(&'a RecordBatch) -> I) -> Vec<I::Item> {

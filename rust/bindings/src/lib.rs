@@ -1,5 +1,6 @@
 //! The `scanner._core` extension module: it converts arguments and errors, and leaves the work to the core.
 
+mod allocator;
 mod columns;
 mod crawl;
 mod fix;
@@ -33,6 +34,7 @@ fn rules(py: Python<'_>) -> PyResult<Vec<Bound<'_, PyDict>>> {
 
 #[pymodule]
 fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    allocator::configure();
     // A panic is reported in its tokenizer's row, and the library never prints. The hook is this module's alone.
     if std::env::var_os("RUST_BACKTRACE").is_none() {
         std::panic::set_hook(Box::new(|_| {}));

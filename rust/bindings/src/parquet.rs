@@ -5,13 +5,15 @@ use std::collections::BTreeMap;
 use arrow_array::RecordBatch;
 use arrow_schema::SchemaRef;
 use parquet::arrow::ArrowWriter;
-use parquet::arrow::arrow_writer::ArrowWriterOptions;
+use parquet::arrow::arrow_writer::{ArrowWriterOptions, compute_leaves};
 use parquet::basic::{Compression, ZstdLevel};
 use parquet::errors::Result;
 use parquet::file::metadata::KeyValue;
 use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use rayon::prelude::*;
 
-pub fn encode(schema: SchemaRef, batches: &[RecordBatch], metadata: BTreeMap<String, String>) -> Result<Vec<u8>> {
+/// It runs on the current rayon pool.
+pub fn encode(schema: &SchemaRef, batches: &[RecordBatch], metadata: BTreeMap<String, String>) -> Result<Vec<u8>> {
     let properties = WriterProperties::builder()
         .set_compression(Compression::ZSTD(ZstdLevel::default()))
         .set_statistics_enabled(EnabledStatistics::None)
@@ -19,9 +21,22 @@ pub fn encode(schema: SchemaRef, batches: &[RecordBatch], metadata: BTreeMap<Str
         .set_key_value_metadata(Some(metadata.into_iter().map(|(key, value)| KeyValue::new(key, value)).collect()));
     // Parquet's own types say all there is to say, and older readers refuse an Arrow schema with string views.
     let options = ArrowWriterOptions::new().with_properties(properties.build()).with_skip_arrow_metadata(true);
-    let mut writer = ArrowWriter::try_new_with_options(Vec::new(), schema, options)?;
-    for batch in batches {
-        writer.write(batch)?;
+    let writer = ArrowWriter::try_new_with_options(Vec::new(), schema.clone(), options)?;
+    let (mut file, row_groups) = writer.into_serialized_writer()?;
+    // No type of ours has more than one leaf, so each column has one writer.
+    let columns = row_groups.create_column_writers(0)?.into_par_iter().enumerate().with_max_len(1);
+    let chunks = columns.map(|(index, mut column)| {
+        for batch in batches {
+            for leaf in compute_leaves(schema.field(index), batch.column(index))? {
+                column.write(&leaf)?;
+            }
+        }
+        column.close()
+    });
+    let mut row_group = file.next_row_group()?;
+    for chunk in chunks.collect::<Result<Vec<_>>>()? {
+        chunk.append_to_row_group(&mut row_group)?;
     }
-    writer.into_inner()
+    row_group.close()?;
+    file.into_inner()
 }

@@ -1,6 +1,7 @@
 //! One result table in Arrow's layout, handed to Polars without a copy or to Python as lists.
 
 use std::collections::{BTreeMap, HashMap};
+use std::error::Error;
 use std::ffi::CStr;
 
 use arrow_array::cast::AsArray;
@@ -12,6 +13,10 @@ use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyKeyError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyCapsule, PyList, PyString};
+use scanner_core::engine;
+
+use crate::options::usage_error;
+use crate::parquet;
 
 const STREAM_CAPSULE: &CStr = c"arrow_array_stream";
 
@@ -58,7 +63,7 @@ impl Table {
     }
 
     fn parquet(&self, py: Python<'_>, metadata: BTreeMap<String, String>) -> PyResult<Vec<u8>> {
-        py.detach(|| crate::parquet::encode(self.schema.clone(), &self.batches, metadata)).map_err(value_error)
+        on_a_few_threads(py, || parquet::encode(&self.schema, &self.batches, metadata))
     }
 
     /// A stream can be read once, so each call makes a new one. The protocol lets a producer keep its own schema.
@@ -100,7 +105,18 @@ impl Table {
     }
 }
 
-pub fn value_error(error: impl std::error::Error) -> PyErr {
+/// Runs work on whole tables, with the GIL released. A few columns hold most bytes, so more threads would stand idle.
+pub fn on_a_few_threads<T: Send, E: Error + Send>(
+    py: Python<'_>,
+    work: impl FnOnce() -> Result<T, E> + Send,
+) -> PyResult<T> {
+    const MOST_THREADS: usize = 4;
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let pool = engine::pool(Some(cores.min(MOST_THREADS))).map_err(usage_error)?;
+    py.detach(|| pool.install(work)).map_err(value_error)
+}
+
+fn value_error(error: impl Error) -> PyErr {
     PyValueError::new_err(error.to_string())
 }
 

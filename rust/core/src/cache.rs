@@ -1,6 +1,7 @@
 //! Lets the workers of one scan share what they have computed, within a size limit.
 
 use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -16,7 +17,8 @@ pub struct Cache<K, V> {
 #[derive(Debug)]
 struct State<K, V> {
     slots: HashMap<K, Slot<V>>,
-    by_last_use: BTreeMap<u64, K>,
+    /// Each key by a time of use. A later use is only noted here when the key comes up for eviction.
+    by_use: BTreeMap<u64, K>,
     clock: u64,
     weight: usize,
 }
@@ -30,7 +32,7 @@ struct Slot<V> {
 
 impl<K: Hash + Eq + Clone, V: Clone> Cache<K, V> {
     pub fn new(capacity: usize) -> Self {
-        let state = State { slots: HashMap::default(), by_last_use: BTreeMap::new(), clock: 0, weight: 0 };
+        let state = State { slots: HashMap::default(), by_use: BTreeMap::new(), clock: 0, weight: 0 };
         Self { capacity, state: Mutex::new(state) }
     }
 
@@ -48,23 +50,27 @@ impl<K: Hash + Eq + Clone, V: Clone> Cache<K, V> {
 impl<K: Hash + Eq + Clone, V> State<K, V> {
     fn touch(&mut self, key: K, weight: usize) -> Arc<OnceLock<V>> {
         self.clock += 1;
-        let slot = self.slots.entry(key.clone()).or_insert_with(|| {
+        let slot = self.slots.entry(key).or_insert_with_key(|key| {
             self.weight += weight;
+            self.by_use.insert(self.clock, key.clone());
             Slot { value: Arc::default(), weight, last_use: 0 }
         });
-        self.by_last_use.remove(&std::mem::replace(&mut slot.last_use, self.clock));
-        self.by_last_use.insert(self.clock, key);
+        slot.last_use = self.clock;
         Arc::clone(&slot.value)
     }
 
     fn evict_down_to(&mut self, capacity: usize) -> Vec<Slot<V>> {
         let mut evicted = Vec::new();
         while self.weight > capacity
-            && let Some((_, key)) = self.by_last_use.pop_first()
-            && let Some(slot) = self.slots.remove(&key)
+            && let Some((noted_use, key)) = self.by_use.pop_first()
+            && let Entry::Occupied(slot) = self.slots.entry(key)
         {
-            self.weight -= slot.weight;
-            evicted.push(slot);
+            if slot.get().last_use > noted_use {
+                self.by_use.insert(slot.get().last_use, slot.key().clone());
+            } else {
+                self.weight -= slot.get().weight;
+                evicted.push(slot.remove());
+            }
         }
         evicted
     }

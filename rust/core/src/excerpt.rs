@@ -1,5 +1,6 @@
 //! Turns the pointers and offsets of findings into lines, columns and a window of the source line.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::finding::{Anchor, Finding};
@@ -111,6 +112,9 @@ impl Cursor {
 }
 
 fn characters(bytes: &[u8]) -> usize {
+    if bytes.is_ascii() {
+        return bytes.len();
+    }
     let count = |chunk: std::str::Utf8Chunk| chunk.valid().chars().count() + usize::from(!chunk.invalid().is_empty());
     bytes.utf8_chunks().map(count).sum()
 }
@@ -120,14 +124,19 @@ fn window(text: &[u8], place: Range<usize>) -> (String, usize, usize) {
     let (from, to) = (place.start.saturating_sub(MARGIN), text.len().min(place.start + MARGIN));
     let line_start = memchr::memrchr(b'\n', &text[from..place.start]).map_or(from, |newline| from + newline + 1);
     let line_end = memchr::memchr(b'\n', &text[place.start..to]).map_or(to, |length| place.start + length);
-    let line = String::from_utf8_lossy(&text[line_start..line_end]);
+    let line = &text[line_start..line_end];
+    let line = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed);
     let line = secrets::mask(line.strip_suffix('\r').unwrap_or(&line));
 
     let (before, total) = (characters(&text[line_start..place.start]), line.chars().count());
     let skipped = before.saturating_sub(LEAD).min(total.saturating_sub(WINDOW));
     let (is_cut_before, is_cut_after) = (skipped > 0, total > skipped + WINDOW);
     let kept = skipped + usize::from(is_cut_before)..total.min(skipped + WINDOW - usize::from(is_cut_after));
-    let offset = |count: usize| line.char_indices().nth(count).map_or(line.len(), |(offset, _)| offset);
+    let offset = |count: usize| {
+        let mut rest = line.chars();
+        count.checked_sub(1).and_then(|last| rest.nth(last));
+        line.len() - rest.as_str().len()
+    };
     let mark = |is_cut: bool| if is_cut { "…" } else { "" };
     let shown = [mark(is_cut_before), &line[offset(kept.start)..offset(kept.end)], mark(is_cut_after)].concat();
     let length = characters(&text[place.start..place.end.min(line_end)]).min(kept.end.saturating_sub(before));

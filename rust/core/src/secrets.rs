@@ -108,13 +108,12 @@ impl<'a> Saved<'a> {
 pub fn find(text: &str) -> impl Iterator<Item = Secret> {
     let mut at = 0;
     std::iter::from_fn(move || {
-        while let Some(byte) = text.as_bytes().get(at) {
-            let secret = match byte {
-                b'h' | b'a' | b'g' | b's' | b'A' => prefixed(text, at),
-                b':' => url_password(text, at).or_else(|| keyed(text, at)),
-                _ => None,
+        while let Some(start) = text.as_bytes()[at..].windows(2).position(may_start).map(|skipped| at + skipped) {
+            let secret = match text.as_bytes()[start] {
+                b':' => url_password(text, start).or_else(|| keyed(text, start)),
+                _ => prefixed(text, start),
             };
-            at = secret.as_ref().map_or(at + 1, |secret| secret.range.end);
+            at = secret.as_ref().map_or(start + 1, |secret| secret.range.end);
             if secret.is_some() {
                 return secret;
             }
@@ -123,10 +122,29 @@ pub fn find(text: &str) -> impl Iterator<Item = Secret> {
     })
 }
 
+/// Whether two bytes begin a prefix, or a colon and what follows. One test for all, as nearly every answer is no.
+fn may_start(pair: &[u8]) -> bool {
+    // For each place and byte, a bit for each shape that has it there. The last bit is the colon's.
+    static SHAPES_WITH: [[u16; 256]; 2] = {
+        let colon = 1 << SHAPES.len();
+        let mut table = [[0; 256], [colon; 256]];
+        table[0][b':' as usize] = colon;
+        let mut index = 0;
+        while index < SHAPES.len() {
+            let prefix = SHAPES[index].prefix.as_bytes();
+            table[0][prefix[0] as usize] |= 1 << index;
+            table[1][prefix[1] as usize] |= 1 << index;
+            index += 1;
+        }
+        table
+    };
+    SHAPES_WITH[0][usize::from(pair[0])] & SHAPES_WITH[1][usize::from(pair[1])] != 0
+}
+
 /// Whether the key says that this value is a credential. Placeholders and tokens such as `<HUB_TOKEN>` are not.
 pub fn is_keyed_secret(key: &str, value: &str) -> bool {
-    KEYS.iter().any(|known| known.eq_ignore_ascii_case(key))
-        && value.len() >= SHORTEST_KEYED_VALUE
+    value.len() >= SHORTEST_KEYED_VALUE
+        && KEYS.iter().any(|known| known.eq_ignore_ascii_case(key))
         && value.bytes().all(|byte| byte.is_ascii_graphic())
         && !value.starts_with(['<', '[', '$', '{', '*'])
         && !value.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_')

@@ -18,12 +18,11 @@ pub use check::{Checked, Checker};
 use crate::rows::{Scanned, Status};
 use crate::settings::{Settings, UsageError};
 use crate::source::{self, Candidate, Content, Input};
+use crate::template;
 
-/// Compiling a template recurses deeply. Pages that are never touched cost nothing.
-const WORKER_STACK_BYTES: usize = 32 << 20;
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// Enough batches that the threads finish together, of a size that keeps rows in the processor's cache.
-const BATCHES_PER_THREAD: usize = 128;
+const BATCHES_PER_THREAD: usize = 80;
 const LARGEST_BATCH: usize = 256;
 
 #[derive(Debug)]
@@ -59,7 +58,8 @@ pub fn scan<B: Send, E>(
     pack: impl Fn(&[Scanned]) -> B + Sync,
     poll: impl FnMut(usize, usize) -> ControlFlow<E>,
 ) -> Result<Scan<B>, Stopped<E>> {
-    supervise(settings.threads, poll, |progress| run(inputs, settings, progress, &pack))
+    let prepare = || settings.releases.par_iter().for_each(|release| release.prepare());
+    supervise(settings.threads, poll, |progress| rayon::join(|| run(inputs, settings, progress, &pack), prepare).0)
 }
 
 /// Runs `work` on a new pool, while the calling thread polls.
@@ -93,7 +93,8 @@ pub(crate) fn supervise<T: Send, E>(
 /// A pool of its own, since a global one would hang after `fork`. The default is a thread for every core.
 pub fn pool(threads: Option<usize>) -> Result<rayon::ThreadPool, UsageError> {
     let threads = threads.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from));
-    let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(WORKER_STACK_BYTES);
+    let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(template::STACK_BYTES);
+    let builder = builder.start_handler(|_| template::note_deep_stack());
     builder.build().map_err(|error| UsageError(format!("cannot start {threads} threads: {error}")))
 }
 
@@ -110,7 +111,8 @@ fn run<B: Send>(
     candidates.retain(|candidate| settings.is_in_shard(candidate.shard_key()));
     progress.total.store(candidates.len(), Ordering::Relaxed);
 
-    let checker = Checker::new(settings);
+    let mut checker = Checker::new(settings);
+    checker.reader.spreads_files = candidates.len() == 1;
     let batch_size = (candidates.len() / (rayon::current_num_threads() * BATCHES_PER_THREAD)).clamp(1, LARGEST_BATCH);
     let batches = candidates.par_chunks(batch_size).with_max_len(1).map(|batch| {
         let wanted = batch.iter().take_while(|_| !progress.cancelled.load(Ordering::Relaxed));
@@ -121,7 +123,11 @@ fn run<B: Send>(
         });
         pack(&rows.collect::<Vec<_>>())
     });
-    Ok(Scan { batches: batches.collect(), found, excluded: discovered - found })
+    let batches = batches.collect();
+    // The caller need not wait while hundreds of megabytes are freed.
+    let spent = (checker.reader, candidates);
+    rayon::spawn(|| drop(spent));
+    Ok(Scan { batches, found, excluded: discovered - found })
 }
 
 fn scan_one(candidate: &Candidate, checker: &Checker) -> Scanned {

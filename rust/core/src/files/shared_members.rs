@@ -1,48 +1,76 @@
 //! Parses the large members of tokenizer_config.json once per scan.
 //!
-//! Fine-tunes differ in a setting or two, so whole configs seldom repeat. Their tables of added tokens do, and those
-//! are nine tenths of the bytes. A member that was seen before costs one comparison.
+//! Fine-tunes differ in a setting or two, so whole configs seldom repeat. Their tables of added tokens and chat
+//! templates do, and those are nine tenths of the bytes. A member that was seen before costs one comparison.
 
-use std::collections::BTreeMap;
-use std::ops::{Bound, Range};
+use std::cmp::Ordering;
+use std::ops::Range;
 use std::sync::{Arc, PoisonError, RwLock};
 
 use super::TokenizerConfig;
-use crate::json::{self, Value, span};
+use crate::json::span::{self, Span};
+use crate::json::{self, Value};
 use crate::limits;
 
 /// A smaller member is as quick to parse as to look up.
 const SMALLEST_BYTES: usize = 512;
+/// A string whose line ends within this many bytes is not looked up.
+const SHORT_STRING: usize = 64;
 
 #[derive(Debug, Default)]
 pub struct SharedMembers(RwLock<Known>);
 
 #[derive(Debug, Default)]
 struct Known {
-    /// From the text `"key": value` to a config with that one member. The value ends with its closing bracket, so no
-    /// text is the start of another.
-    members: BTreeMap<Box<[u8]>, Arc<TokenizerConfig>>,
+    /// Each text `"key": value`, in order, and a config with that one member. The value ends with its closing
+    /// bracket or quote, so no text is the start of another.
+    members: Vec<(Box<[u8]>, Arc<TokenizerConfig>)>,
     bytes: usize,
 }
 
+impl Known {
+    /// The place of the member that `text` starts with, or else where it would go.
+    ///
+    /// The standard search goes on after a match, and comparing a match costs its whole length.
+    fn search(&self, text: &[u8]) -> Result<usize, usize> {
+        let mut places = 0..self.members.len();
+        while !places.is_empty() {
+            let middle = places.start.midpoint(places.end);
+            let member = &*self.members[middle].0;
+            match member.cmp(&text[..text.len().min(member.len())]) {
+                Ordering::Equal => return Ok(middle),
+                Ordering::Less => places.start = middle + 1,
+                Ordering::Greater => places.end = middle,
+            }
+        }
+        Err(places.start)
+    }
+}
+
 impl SharedMembers {
-    /// The config, and where its large values lie. `None` for a file with anything unusual, which is then read whole.
-    pub fn read(&self, text: &[u8]) -> Option<(TokenizerConfig, Vec<Range<usize>>)> {
+    /// The config, and where its members lie. `None` for a file with anything unusual, which is then read whole.
+    pub fn read(&self, text: &[u8]) -> Option<(TokenizerConfig, Vec<Span>)> {
         // Only a longer text can pass the limit on values, which is counted over the whole.
         if text.len() > 2 * limits::CONFIG_VALUES {
             return None;
         }
         let (mut members, mut ranges, mut is_plain) = (Vec::new(), Vec::new(), true);
+        let mut spans = Vec::with_capacity(32);
         span::walk_members(text, |key, start| {
-            let is_container = matches!(text.get(start), Some(b'{' | b'['));
-            let known = if is_container { self.starting(&text[key.start..]) } else { None };
+            let may_be_large = match text.get(start..).unwrap_or_default() {
+                [b'{' | b'[', ..] => true,
+                [b'"', rest @ ..] => !rest[..rest.len().min(SHORT_STRING)].contains(&b'\n'),
+                _ => false,
+            };
+            let known = if may_be_large { self.starting(&text[key.start..]) } else { None };
             let end = known.as_ref().map_or_else(|| span::skip_value(text, start), |(length, _)| key.start + length);
-            if is_container && is_plain && end - key.start >= SMALLEST_BYTES {
+            if may_be_large && is_plain && end - key.start >= SMALLEST_BYTES {
                 let member = known.map(|(_, member)| member).or_else(|| self.learn(&text[key.start..end]));
                 is_plain = member.is_some();
                 members.extend(member);
                 ranges.push(start..end);
             }
+            spans.push(Span { key: Some(key), value: start..end });
             end
         });
         let mut config = is_plain.then(|| parse_plain(&emptied(text, &ranges)))??;
@@ -50,16 +78,17 @@ impl SharedMembers {
         for member in members {
             let (key, value) = member.root.as_object()?.first()?;
             *Arc::make_mut(root).get_mut(key)? = value.clone();
+            config.numeric_tables.extend_from_slice(&member.numeric_tables);
             config.added_tokens_decoder = config.added_tokens_decoder.or_else(|| member.added_tokens_decoder.clone());
         }
-        Some((config, ranges))
+        Some((config, spans))
     }
 
-    /// The known member that `text` starts with, and its length. Only the last one that sorts before it can be.
+    /// The known member that `text` starts with, and its length.
     fn starting(&self, text: &[u8]) -> Option<(usize, Arc<TokenizerConfig>)> {
         let known = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        let (before, member) = known.members.range::<[u8], _>((Bound::Unbounded, Bound::Included(text))).next_back()?;
-        text.starts_with(before).then(|| (before.len(), Arc::clone(member)))
+        let (spelled, member) = &known.members[known.search(text).ok()?];
+        Some((spelled.len(), Arc::clone(member)))
     }
 
     fn learn(&self, text: &[u8]) -> Option<Arc<TokenizerConfig>> {
@@ -67,8 +96,10 @@ impl SharedMembers {
         let text = Box::<[u8]>::from(text);
         let mut known = self.0.write().unwrap_or_else(PoisonError::into_inner);
         let forgotten = (known.bytes + text.len() > limits::CACHED_MEMBER_BYTES).then(|| std::mem::take(&mut *known));
-        known.bytes += text.len();
-        known.members.insert(text, Arc::clone(&member));
+        if let Err(place) = known.search(&text) {
+            known.bytes += text.len();
+            known.members.insert(place, (text, Arc::clone(&member)));
+        }
         drop((known, forgotten));
         Some(member)
     }
@@ -98,16 +129,21 @@ mod tests {
         let table: Vec<_> =
             (0..20).map(|id| format!(r#""{id}": {{"content": "<\"]{id}>", "special": true}}"#)).collect();
         let list = vec![r#""<|reserved|>""#; 40].join(", ");
+        let (table, template) = (table.join(","), r#"{{ \"a\" }}\n"#.repeat(40));
         let original =
-            format!(r#"{{"a": 1, "added_tokens_decoder": {{{}}}, "b": [{list}], "c": [2]}}"#, table.join(","));
+            format!(r#"{{"a": 1, "added_tokens_decoder": {{{table}}}, "b": [{list}], "c": [2], "d": "{template}"}}"#);
         let (shared, mut accepted) = (SharedMembers::default(), 0);
-        assert_eq!(shared.read(original.as_bytes()).unwrap().1.len(), 2);
+        shared.read(original.as_bytes()).unwrap();
+        assert_eq!(shared.0.read().unwrap().members.len(), 3);
         for at in 0..original.len() {
             for replacement in ["", "1", "b", "\"", "\\", "}", "]", "[", ",", " ", "NaN"] {
                 let text = [&original[..at], replacement, &original[at + 1..]].concat();
-                if let Some((config, _)) = shared.read(text.as_bytes()) {
+                if let Some((config, spans)) = shared.read(text.as_bytes()) {
                     let whole = json::read(text.as_bytes(), TokenizerConfig::new).unwrap();
                     assert_eq!(format!("{config:?}"), format!("{whole:?}"), "{text}");
+                    let pointers = ["/a", "/b", "/b/3", "/added_tokens_decoder/7/content", "/d", "/e"];
+                    let located = span::locate_among(text.as_bytes(), &pointers, &spans);
+                    assert_eq!(located, span::locate(text.as_bytes(), &pointers));
                     accepted += 1;
                 }
             }

@@ -7,9 +7,10 @@ use compact_str::CompactString;
 use indexmap::IndexMap;
 
 use super::Config;
-use crate::json::{self, Document, Duplicate, Object, View};
+use crate::json::{self, Document, Duplicate, Object, Value, View};
 
 const TABLE: &str = "added_tokens_decoder";
+const LARGE_TABLE: usize = 256;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct AddedToken {
@@ -70,6 +71,8 @@ pub struct TokenizerConfig {
     /// The table's entries in file order. `None` when the key is absent or holds no object.
     pub added_tokens_decoder: Option<Arc<[DecoderEntry]>>,
     pub malformed_entries: Vec<MalformedEntry>,
+    /// The keys of large objects with no string in them, which a search for text can pass over.
+    pub numeric_tables: Vec<CompactString>,
 }
 
 impl Deref for TokenizerConfig {
@@ -83,7 +86,8 @@ impl Deref for TokenizerConfig {
 impl TokenizerConfig {
     pub(super) fn new(document: Document<'_>) -> Self {
         let Some(members) = document.root.members() else {
-            return Self { config: Config::new(document), added_tokens_decoder: None, malformed_entries: vec![] };
+            let config = Config::new(document);
+            return Self { config, added_tokens_decoder: None, malformed_entries: vec![], numeric_tables: vec![] };
         };
         let mut root = Object::with_capacity_and_hasher(document.root.size(), foldhash::fast::RandomState::default());
         let (mut path, mut duplicates) = (Vec::new(), Vec::new());
@@ -104,8 +108,11 @@ impl TokenizerConfig {
         let mut malformed_entries = Vec::new();
         let added_tokens_decoder = table.map(|table| read_table(table, &mut malformed_entries, &mut duplicates).into());
         let Document { non_finite, lone_surrogate, .. } = document;
+        let is_numeric_table = |value: &Value| value.entries().nth(LARGE_TABLE).is_some() && !value.holds_string();
+        let numeric_tables =
+            root.iter().filter(|(_, value)| is_numeric_table(value)).map(|(key, _)| key.clone()).collect();
         let config = Config { root: root.into(), duplicates, non_finite, lone_surrogate };
-        Self { config, added_tokens_decoder, malformed_entries }
+        Self { config, added_tokens_decoder, malformed_entries, numeric_tables }
     }
 
     /// The table's well-formed entries, if there is a table.

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
+use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Found, Member, ReleaseSet, Tokenizer};
@@ -65,7 +66,7 @@ pub(super) fn of<'a>(fleet: &[Tokenizer<'a>], releases: &[&'a str]) -> Vec<Cause
             });
         }
     }
-    let mut causes: Vec<_> = affected.into_values().map(|affected| cause(affected, releases)).collect();
+    let mut causes: Vec<_> = affected.into_par_iter().map(|(_, affected)| cause(affected, releases)).collect();
     causes.sort_by_key(|cause| {
         let gravity = Severity::ALL.iter().position(|severity| severity.as_str() == cause.severity);
         (gravity, Reverse(cause.tokenizers), cause.rule, cause.severity)

@@ -5,10 +5,9 @@
 mod causes;
 mod shifts;
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
 use serde::Serialize;
 
 use causes::{Cause, Repairable};
@@ -86,34 +85,40 @@ struct Tokenizer<'a> {
     findings: &'a [Found<'a>],
 }
 
-/// Each tokenizer's rows must lie together, as they do in tables sorted by name. The first release is the reference.
+/// The tables are sorted by name, and the first release is the reference. It runs on the current rayon pool.
 pub fn overview<'a>(
     members: &[Member<'a>],
     verdicts: &'a [Judged<'a>],
     findings: &'a [Found<'a>],
     releases: &[&'a str],
 ) -> Overview<'a> {
-    let (verdicts_of, findings_of) = (by_name(verdicts, |row| row.name), by_name(findings, |row| row.name));
+    let (mut later_verdicts, mut later_findings) = (verdicts, findings);
     let with_rows = |&member: &Member<'a>| Tokenizer {
         member,
-        verdicts: verdicts_of.get(member.name).copied().unwrap_or_default(),
-        findings: findings_of.get(member.name).copied().unwrap_or_default(),
+        verdicts: take_rows(&mut later_verdicts, |row| row.name.cmp(member.name)),
+        findings: take_rows(&mut later_findings, |row| row.name.cmp(member.name)),
     };
     // Examples and lists of names start with the most downloaded.
     let mut fleet: Vec<_> = members.iter().map(with_rows).collect();
-    fleet.sort_by_key(|tokenizer| (Reverse(tokenizer.member.downloads), tokenizer.member.name));
+    fleet.sort_by_key(|tokenizer| Reverse(tokenizer.member.downloads));
 
-    let moves = releases.iter().enumerate().skip(1);
-    Overview {
-        tallies: releases.iter().map(|&release| (release, tally(verdicts, release))).collect(),
-        shifts: moves.map(|(place, &release)| (release, shifts::of(&fleet, releases, place))).collect(),
-        causes: causes::of(&fleet, releases),
-        repairable: causes::repairable(&fleet),
-    }
+    let (causes, (tallies, shifts, repairable)) = rayon::join(
+        || causes::of(&fleet, releases),
+        || {
+            let tallies = releases.iter().map(|&release| (release, tally(verdicts, release)));
+            let shifts = (1..releases.len()).map(|place| (releases[place], shifts::of(&fleet, releases, place)));
+            (tallies.collect(), shifts.collect(), causes::repairable(&fleet))
+        },
+    );
+    Overview { tallies, shifts, causes, repairable }
 }
 
-fn by_name<'a, R>(rows: &'a [R], name: impl Fn(&R) -> &'a str) -> HashMap<&'a str, &'a [R]> {
-    rows.chunk_by(|a, b| name(a) == name(b)).map(|rows| (name(&rows[0]), rows)).collect()
+/// Moves past the next run of rows that compare as equal, and returns it.
+fn take_rows<'a, R>(rows: &mut &'a [R], compare: impl Fn(&R) -> Ordering) -> &'a [R] {
+    let rest = &rows[rows.iter().take_while(|row| compare(row).is_lt()).count()..];
+    let (taken, later) = rest.split_at(rest.iter().take_while(|row| compare(row).is_eq()).count());
+    *rows = later;
+    taken
 }
 
 fn tally<'a>(verdicts: &[Judged<'a>], release: &str) -> BTreeMap<&'a str, usize> {

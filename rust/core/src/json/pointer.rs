@@ -4,15 +4,12 @@ use std::borrow::Cow;
 
 /// Joins keys and indexes into a pointer: `["a", "b/c"]` gives `/a/b~1c`.
 pub fn pointer<S: AsRef<str>>(segments: impl IntoIterator<Item = S>) -> String {
-    let mut pointer = String::new();
+    let mut pointer = String::with_capacity(32);
     for segment in segments {
         pointer.push('/');
-        for character in segment.as_ref().chars() {
-            match character {
-                '~' => pointer.push_str("~0"),
-                '/' => pointer.push_str("~1"),
-                _ => pointer.push(character),
-            }
+        match segment.as_ref() {
+            key if key.contains(['~', '/']) => pointer.push_str(&key.replace('~', "~0").replace('/', "~1")),
+            key => pointer.push_str(key),
         }
     }
     pointer

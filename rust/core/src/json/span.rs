@@ -25,21 +25,26 @@ impl Span {
 
 /// Finds every pointer in one pass. Of duplicate keys the last counts. A pointer to nothing gives `None`.
 pub fn locate<S: AsRef<str>>(text: &[u8], pointers: &[S]) -> Vec<Option<Span>> {
-    locate_past(text, pointers, &[])
+    let mut spans = vec![None; pointers.len()];
+    visit(text, None, skip_space(text, 0), &Wanted::of(pointers)).record(&mut spans);
+    spans
 }
 
-/// As [`locate`], but steps over the values at `known`, which are in order, without reading them.
-pub fn locate_past<S: AsRef<str>>(text: &[u8], pointers: &[S], known: &[Range<usize>]) -> Vec<Option<Span>> {
-    let mut root = Wanted::default();
-    for (index, pointer) in pointers.iter().enumerate() {
-        let mut wanted = &mut root;
-        for segment in segments(pointer.as_ref()) {
-            wanted = wanted.children.entry(segment).or_default();
+/// As [`locate`] for pointers below the root, when all the root object's `members` are known.
+pub fn locate_among<S: AsRef<str>>(text: &[u8], pointers: &[S], members: &[Span]) -> Vec<Option<Span>> {
+    let (mut root, mut spans) = (Wanted::of(pointers), vec![None; pointers.len()]);
+    for member in members.iter().rev() {
+        let key = key_text(text, member.key.clone().unwrap_or_default());
+        match root.children.remove(key.as_ref()) {
+            Some(wanted) if wanted.children.is_empty() => {
+                Found { span: member.clone(), indexes: &wanted.indexes, children: HashMap::default() }
+                    .record(&mut spans);
+            }
+            Some(wanted) => visit(text, member.key.clone(), member.value.start, &wanted).record(&mut spans),
+            None if root.children.is_empty() => break,
+            None => {}
         }
-        wanted.indexes.push(index);
     }
-    let mut spans = vec![None; pointers.len()];
-    visit(text, known, None, skip_space(text, 0), &root).record(&mut spans);
     spans
 }
 
@@ -68,7 +73,8 @@ pub fn key_text(text: &[u8], range: Range<usize>) -> Cow<'_, str> {
     if quoted.contains(&b'\\') {
         return super::parse(quoted).ok().and_then(|key| key.as_str().map(str::to_owned)).unwrap_or_default().into();
     }
-    String::from_utf8_lossy(quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default())
+    let key = quoted.get(1..quoted.len().saturating_sub(1)).unwrap_or_default();
+    str::from_utf8(key).map_or_else(|_| String::from_utf8_lossy(key), Cow::Borrowed)
 }
 
 /// The pointers, as a tree of their segments.
@@ -76,6 +82,20 @@ pub fn key_text(text: &[u8], range: Range<usize>) -> Cow<'_, str> {
 struct Wanted<'a> {
     indexes: Vec<usize>,
     children: HashMap<Cow<'a, str>, Self>,
+}
+
+impl<'a> Wanted<'a> {
+    fn of<S: AsRef<str>>(pointers: &'a [S]) -> Self {
+        let mut root = Self::default();
+        for (index, pointer) in pointers.iter().enumerate() {
+            let mut wanted = &mut root;
+            for segment in segments(pointer.as_ref()) {
+                wanted = wanted.children.entry(segment).or_default();
+            }
+            wanted.indexes.push(index);
+        }
+        root
+    }
 }
 
 /// The span of a wanted value, and of the wanted values within it.
@@ -97,20 +117,10 @@ impl Found<'_> {
     }
 }
 
-fn visit<'a>(
-    text: &[u8],
-    known: &[Range<usize>],
-    key: Option<Range<usize>>,
-    start: usize,
-    wanted: &'a Wanted,
-) -> Found<'a> {
-    let skip = |start| {
-        let place = known.binary_search_by_key(&start, |range| range.start);
-        place.map_or_else(|_| skip_value(text, start), |index| known[index].end)
-    };
+fn visit<'a>(text: &[u8], key: Option<Range<usize>>, start: usize, wanted: &'a Wanted) -> Found<'a> {
     let mut children = HashMap::default();
     let end = if wanted.children.is_empty() || !matches!(text.get(start), Some(b'{' | b'[')) {
-        skip(start)
+        skip_value(text, start)
     } else {
         let mut position = 0_usize;
         walk(text, start, |key, start| {
@@ -119,8 +129,8 @@ fn visit<'a>(
                 None => wanted.children.get_key_value(position.to_compact_string().as_str()),
             };
             position += 1;
-            let Some((segment, child)) = child else { return skip(start) };
-            let found = visit(text, known, key, start, child);
+            let Some((segment, child)) = child else { return skip_value(text, start) };
+            let found = visit(text, key, start, child);
             let end = found.span.value.end;
             children.insert(segment.as_ref(), found);
             end
@@ -168,11 +178,14 @@ pub fn skip_value(text: &[u8], start: usize) -> usize {
 /// The end of the quoted string that starts at `start`.
 pub fn skip_string(text: &[u8], start: usize) -> usize {
     let mut at = start + 1;
+    // Most strings are too short to repay a call of `memchr`.
+    let short_end = at + 24;
     while let Some(byte) = text.get(at) {
         match byte {
             b'"' => return at + 1,
             b'\\' => at += 2,
-            _ => at += 1,
+            _ if at < short_end => at += 1,
+            _ => at = memchr::memchr2(b'"', b'\\', &text[at..]).map_or(text.len(), |length| at + length),
         }
     }
     text.len()

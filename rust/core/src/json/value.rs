@@ -22,7 +22,7 @@ pub enum Value {
     /// Any number with a fraction or an exponent, and `NaN` and `Infinity`.
     Float(f64),
     String(CompactString),
-    Array(Vec<Value>),
+    Array(Arc<[Value]>),
     Object(Arc<Object>),
 }
 
@@ -78,6 +78,15 @@ impl Value {
     /// The members of an object. Anything else has none.
     pub fn entries(&self) -> impl Iterator<Item = (&str, &Self)> {
         self.as_object().into_iter().flatten().map(|(key, value)| (key.as_str(), value))
+    }
+
+    /// Whether it is a string, or has one as a value at any depth.
+    pub fn holds_string(&self) -> bool {
+        match self {
+            Self::String(_) => true,
+            Self::Array(items) => items.iter().any(Self::holds_string),
+            _ => self.entries().any(|(_, member)| member.holds_string()),
+        }
     }
 
     /// Python's `bool(value)`.

@@ -114,11 +114,10 @@ impl<'a> View<'a> {
             return object.into();
         }
         if let Some(items) = self.items() {
-            let mut array = Vec::with_capacity(self.size());
-            array.extend(
-                items.enumerate().map(|(i, item)| item.child_value(|| i.to_compact_string(), path, duplicates)),
-            );
-            return Value::Array(array);
+            let mut items = items;
+            // Collecting from a range knows the length, and so fills the shared slice in place.
+            let item = |i: usize| Some(items.next()?.child_value(|| i.to_compact_string(), path, duplicates));
+            return Value::Array((0..self.size()).map(item).map(Option::unwrap_or_default).collect());
         }
         match self.0 {
             [Node::String(text)] => Value::String((*text).into()),

@@ -3,7 +3,7 @@
 use compact_str::CompactString;
 use foldhash::{HashMap, HashSet};
 
-use super::arguments::{self, Declared, Given};
+use super::arguments::{self, Declared, Given, Spelled};
 use super::attempt::Attempt;
 use super::data::Recipe;
 use super::route::Inputs;
@@ -33,11 +33,9 @@ impl<'a> AddedTokens<'a> {
         inputs: &Inputs,
         special: &SpecialTokens,
     ) -> Self {
-        let contents = |with_extra: bool| {
-            let extra = special.extra.iter().filter(move |_| with_extra);
-            special.named.iter().chain(extra).map(|given| given.token.content.as_str()).collect::<HashSet<_>>()
-        };
-        let (all_special, promoted) = (contents(true), contents(!attempt.has_backends()));
+        let all_special: HashSet<_> = special.all().map(|given| given.content).collect();
+        let named: HashSet<_> = special.named.iter().map(|given| given.token.content.as_str()).collect();
+        let promoted = if attempt.has_backends() { &named } else { &all_special };
         let declared = arguments::declared_tokens(attempt, |content| all_special.contains(content));
         let mut added = Self::new(Some(vocabulary), declared.len() + special.named.len());
         for listed in inputs.tokenizer_json.filter(|_| !rebuilds).map_or(&[][..], |file| file.listed_tokens()) {
@@ -57,8 +55,7 @@ impl<'a> AddedTokens<'a> {
 
     /// A Python class believes the declared ids.
     pub fn of_python(attempt: &Attempt, vocabulary: Option<&'a Vocabulary>, special: &SpecialTokens) -> Self {
-        let all_special: HashSet<_> =
-            special.named.iter().chain(&special.extra).map(|given| &given.token.content[..]).collect();
+        let all_special: HashSet<_> = special.all().map(|given| given.content).collect();
         let declared = arguments::declared_tokens(attempt, |content| all_special.contains(content));
         let mut added = Self::new(vocabulary, declared.len());
         for Declared { id: declared_id, token, origin } in declared {
@@ -76,9 +73,8 @@ impl<'a> AddedTokens<'a> {
 
     /// Adds each special token again by its text alone.
     pub fn clear_flags(&mut self, special: &SpecialTokens) {
-        for given in special.named.iter().chain(&special.extra) {
-            let content = given.token.content.clone();
-            self.add(AddedToken { content, special: true, ..AddedToken::default() }, None, given.origin);
+        for given in special.all() {
+            self.add(Spelled::bare(given.content, given.origin).token(), None, given.origin);
         }
     }
 
@@ -98,12 +94,11 @@ impl<'a> AddedTokens<'a> {
 
     fn add_special(&mut self, special: &SpecialTokens, extra_comes_last: bool) {
         let is_standard = |given: &&Given| extra_comes_last || ROLES.contains(&given.role.as_str());
-        let named = special.named.iter();
-        for given in
-            named.clone().filter(is_standard).chain(&special.extra).chain(named.filter(|given| !is_standard(given)))
-        {
-            if self.find(&given.token.content).is_none() {
-                self.add(given.token.clone(), None, given.origin);
+        let (first, last): (Vec<_>, Vec<_>) = special.named.iter().partition(is_standard);
+        let (first, last) = (first.into_iter().map(Given::spelled), last.into_iter().map(Given::spelled));
+        for given in first.chain(special.extra.iter().copied()).chain(last) {
+            if self.find(given.content).is_none() {
+                self.add(given.token(), None, given.origin);
             }
         }
     }

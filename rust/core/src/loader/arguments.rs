@@ -25,6 +25,15 @@ pub(super) struct Given {
     pub origin: Origin,
 }
 
+/// A special token without its role. Lists of these run to thousands, so the text is borrowed.
+#[derive(Clone, Copy)]
+pub(super) struct Spelled<'a> {
+    pub content: &'a str,
+    /// `normalized`, `lstrip`, `rstrip` and `single_word`, unless it came as a bare string.
+    flags: Option<[bool; 4]>,
+    pub origin: Origin,
+}
+
 #[derive(Clone, Default)]
 pub(super) enum Slot {
     /// The class's default applies.
@@ -42,13 +51,13 @@ pub(super) struct Declared {
 }
 
 #[derive(Default)]
-pub(super) struct Arguments {
+pub(super) struct Arguments<'a> {
     /// In the order of [`ROLES`].
     pub roles: [Slot; 7],
     /// Named tokens of the model's own.
     pub custom: Vec<Given>,
     /// Absent if no list is given.
-    pub extra: Option<Vec<Given>>,
+    pub extra: Option<Vec<Spelled<'a>>>,
 }
 
 /// A value of tokenizer_config.json or special_tokens_map.json.
@@ -79,36 +88,52 @@ impl<'a> Written<'a> {
 
 impl Given {
     pub fn bare(role: &str, content: &str, origin: Origin) -> Self {
-        let token = AddedToken { content: content.into(), special: true, ..AddedToken::default() };
-        // This key is too long to store inline, and lists under it run to thousands of tokens.
-        let role = if role == ADDITIONAL { CompactString::const_new(ADDITIONAL) } else { role.into() };
-        Self { role, token, has_flags: false, origin }
+        Spelled::bare(content, origin).in_role(role)
+    }
+
+    pub fn spelled(&self) -> Spelled<'_> {
+        let AddedToken { normalized, lstrip, rstrip, single_word, .. } = self.token;
+        let flags = Some([normalized, lstrip, rstrip, single_word]);
+        Spelled { content: &self.token.content, flags, origin: self.origin }
+    }
+
+    fn parse(role: &str, value: &Value, origin: Origin, takes_any_object: bool) -> Option<Self> {
+        Some(Spelled::parse(value, origin, takes_any_object)?.in_role(role))
+    }
+}
+
+impl<'a> Spelled<'a> {
+    pub fn bare(content: &'a str, origin: Origin) -> Self {
+        Self { content, flags: None, origin }
     }
 
     /// An object counts as a token if it says so with `__type`, or where the release takes any object for one.
-    fn parse(role: &str, value: &Value, origin: Origin, takes_any_object: bool) -> Option<Self> {
+    #[inline]
+    fn parse(value: &'a Value, origin: Origin, takes_any_object: bool) -> Option<Self> {
         if let Some(content) = value.as_str() {
-            return Some(Self::bare(role, content, origin));
+            return Some(Self::bare(content, origin));
         }
         let fields = value.as_object()?;
         if !takes_any_object && fields.get("__type").and_then(Value::as_str) != Some("AddedToken") {
             return None;
         }
         let flag = |name: &str| fields.get(name).map_or(Some(false), Value::as_bool);
-        let token = AddedToken {
-            content: fields.get("content").map_or(Some(""), Value::as_str)?.into(),
-            special: true,
-            normalized: flag("normalized")?,
-            lstrip: flag("lstrip")?,
-            rstrip: flag("rstrip")?,
-            single_word: flag("single_word")?,
-        };
-        Some(Self { role: role.into(), token, has_flags: true, origin })
+        let flags = [flag("normalized")?, flag("lstrip")?, flag("rstrip")?, flag("single_word")?];
+        Some(Self { content: fields.get("content").map_or(Some(""), Value::as_str)?, flags: Some(flags), origin })
+    }
+
+    pub fn token(self) -> AddedToken {
+        let [normalized, lstrip, rstrip, single_word] = self.flags.unwrap_or_default();
+        AddedToken { content: self.content.into(), special: true, normalized, lstrip, rstrip, single_word }
+    }
+
+    fn in_role(self, role: &str) -> Given {
+        Given { role: role.into(), token: self.token(), has_flags: self.flags.is_some(), origin: self.origin }
     }
 }
 
-impl Arguments {
-    pub fn read<'a>(attempt: &mut Attempt<'a>) -> Self {
+impl<'a> Arguments<'a> {
+    pub fn read(attempt: &mut Attempt<'a>) -> Self {
         let map = special_tokens_map(attempt);
         let config = attempt.config.and_then(|config| config.root.as_object());
         let from = |members: Option<&'a Object>, key: &'a str, origin| {
@@ -134,7 +159,12 @@ impl Arguments {
     }
 
     /// v4: `additional_special_tokens` is a list, and `extra_special_tokens` a dict.
-    fn read_list_and_dict(&mut self, attempt: &mut Attempt, lists: [Option<Written>; 2], dicts: [Option<Written>; 2]) {
+    fn read_list_and_dict(
+        &mut self,
+        attempt: &mut Attempt,
+        lists: [Option<Written<'a>>; 2],
+        dicts: [Option<Written>; 2],
+    ) {
         let [in_config, in_map] = lists;
         let in_config = in_config.filter(|_| in_map.is_none_or(|list| list.if_list().is_some()));
         for list in [in_config, in_map].into_iter().flatten() {
@@ -155,8 +185,8 @@ impl Arguments {
     fn read_lists_or_dicts(
         &mut self,
         attempt: &mut Attempt,
-        additional: [Option<Written>; 2],
-        extra: [Option<Written>; 2],
+        additional: [Option<Written<'a>>; 2],
+        extra: [Option<Written<'a>>; 2],
     ) {
         let both = attempt.behaviour.both_token_lists;
         let additional_counts = extra[0].is_none_or(|extra| match both {
@@ -185,7 +215,7 @@ impl Arguments {
         }
     }
 
-    fn read_list(&mut self, attempt: &mut Attempt, list: Written, takes_any_object: bool) {
+    fn read_list(&mut self, attempt: &mut Attempt, list: Written<'a>, takes_any_object: bool) {
         let Some(items) = list.value.as_array() else {
             if !list.value.is_null() {
                 let reason = format!("`{}` is {}, not a list of tokens", list.key, list.value.kind());
@@ -198,12 +228,12 @@ impl Arguments {
         let tokens = self.extra.get_or_insert_default();
         tokens.reserve(items.len());
         for item in items {
-            let parsed = Given::parse(list.key, item, list.origin, takes_any_object).filter(|_| !repeats_special(item));
-            let Some(given) = parsed else {
+            let parsed = Spelled::parse(item, list.origin, takes_any_object).filter(|_| !repeats_special(item));
+            let Some(token) = parsed else {
                 let reason = format!("`{}` lists {}, where a string is expected", list.key, item.kind());
                 return attempt.fail(CauseKind::InvalidSpecialToken, list.place(), reason);
             };
-            tokens.push(given);
+            tokens.push(token);
         }
     }
 

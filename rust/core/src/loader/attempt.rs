@@ -55,7 +55,10 @@ impl<'a> Attempt<'a> {
     }
 
     pub fn note(&mut self, verdict: Verdict, kind: CauseKind, place: Place, reason: impl Into<String>) {
-        let cause = Cause { kind, verdict, file: place.file.into(), pointer: place.pointer, reason: reason.into() };
+        self.add(place.cause(verdict, kind, reason));
+    }
+
+    pub fn add(&mut self, cause: Cause) {
         // Past the limit on findings, more causes would only make this search quadratic.
         if self.causes.len() <= FINDINGS_PER_FILE && !self.causes.contains(&cause) {
             self.causes.push(cause);
@@ -97,6 +100,10 @@ impl<'a> Attempt<'a> {
         is_object
     }
 
+    pub fn raises(&self) -> bool {
+        matches!(self.verdict(), Verdict::Fails | Verdict::RemoteCode)
+    }
+
     /// The first cause that raises decides. Otherwise a doubt outweighs a tokenizer that seems unusable.
     pub fn verdict(&self) -> Verdict {
         let verdicts = || self.causes.iter().map(|cause| cause.verdict);
@@ -128,6 +135,10 @@ impl<'a> Place<'a> {
     /// A key of tokenizer_config.json.
     pub fn setting(key: &str) -> Self {
         Self::key(names::TOKENIZER_CONFIG, key)
+    }
+
+    pub fn cause(self, verdict: Verdict, kind: CauseKind, reason: impl Into<String>) -> Cause {
+        Cause { kind, verdict, file: self.file.into(), pointer: self.pointer, reason: reason.into(), invalid: None }
     }
 
     pub fn child(&self, segment: &str) -> Self {

@@ -2,7 +2,7 @@
 
 use super::attempt::{Attempt, Place};
 use super::data::ModelType;
-use super::{CauseKind, Verdict, model_config};
+use super::{Cause, CauseKind, Verdict, model_config};
 use crate::files::names::MODEL_CONFIG;
 use crate::json::Value;
 
@@ -85,6 +85,8 @@ fn builds(attempt: &mut Attempt, root: &Value, model_type: Option<&str>) -> bool
 
 fn refuse(attempt: &mut Attempt, faults: Vec<model_config::Invalid>) {
     for fault in faults {
-        attempt.fail(CauseKind::InvalidModelConfig, Place::pointer(MODEL_CONFIG, fault.pointer), fault.message);
+        let place = Place::pointer(MODEL_CONFIG, &fault.pointer);
+        let cause = place.cause(Verdict::Fails, CauseKind::InvalidModelConfig, &fault.message);
+        attempt.add(Cause { invalid: Some(Box::new(fault)), ..cause });
     }
 }

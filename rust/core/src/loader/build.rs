@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use super::added_tokens::AddedTokens;
-use super::arguments::Given;
+use super::arguments::{Given, Spelled};
 use super::attempt::Attempt;
 use super::data::{Defaults, MergeRecipe, Recipe, Splice, StepRecipe};
 use super::route::{Inputs, Plan};
 use super::special_tokens::{self, SpecialTokens};
 use super::steps::{self, Lacking, Markers};
 use super::{
-    Backend, Effective, MergeList, Named, Pipeline, PythonBackend, Source, library, mistral, settings, token_checks,
+    Backend, Effective, Extra, MergeList, Named, Pipeline, PythonBackend, Source, library, mistral, settings,
+    token_checks,
 };
 use crate::files::Vocabulary;
 use crate::files::names::{VOCAB_JSON, VOCAB_TXT};
@@ -82,13 +83,12 @@ pub(super) fn effective(
 fn with_tokens(effective: Effective, special: SpecialTokens, added: Option<AddedTokens>) -> Effective {
     let id = |content: &str| added.as_ref()?.id(content);
     let unknown = special.content("unk_token").and_then(id);
-    let name = |given: Given| {
-        let Given { role, token, origin, .. } = given;
-        let id = if token.content.is_empty() { unknown } else { id(&token.content) };
-        Named { role, content: token.content, id, origin }
-    };
+    let id = |content: &str| if content.is_empty() { unknown } else { id(content) };
+    let name =
+        |Given { role, token, origin, .. }| Named { role, id: id(&token.content), content: token.content, origin };
     let named = special.named.into_iter().map(name).collect();
-    let extra_special = special.extra.into_iter().map(name).collect();
+    let extra = |given: &Spelled| Extra { content: given.content.into(), id: id(given.content), origin: given.origin };
+    let extra_special = special.extra.iter().map(extra).collect();
     Effective { named, extra_special, added: added.map(AddedTokens::into_sorted).unwrap_or_default(), ..effective }
 }
 

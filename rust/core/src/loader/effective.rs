@@ -26,7 +26,7 @@ pub struct Effective {
     /// `bos_token`, `eos_token` and their like, then a model's own, such as `image_token`.
     pub named: Vec<Named>,
     /// Special tokens without a role: `additional_special_tokens`, or the list in `extra_special_tokens`.
-    pub extra_special: Vec<Named>,
+    pub extra_special: Vec<Extra>,
     pub padding_side: Side,
     pub truncation_side: Side,
     pub input_names: Vec<CompactString>,
@@ -103,10 +103,18 @@ pub struct Added {
 
 #[derive(Debug, Clone)]
 pub struct Named {
-    /// The key that names it, such as `eos_token` or `additional_special_tokens`.
+    /// The key that names it, such as `eos_token`.
     pub role: CompactString,
     pub content: CompactString,
     /// `None` when the vocabulary was not seen, or for an empty token with no unknown token to fall back on.
+    pub id: Option<u32>,
+    pub origin: Origin,
+}
+
+/// As [`Named`], without a role.
+#[derive(Debug, Clone)]
+pub struct Extra {
+    pub content: CompactString,
     pub id: Option<u32>,
     pub origin: Origin,
 }

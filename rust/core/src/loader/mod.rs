@@ -22,7 +22,7 @@ mod steps;
 mod token_checks;
 
 pub use effective::{
-    Added, Backend, Effective, MergeList, Named, Origin, Pipeline, PythonBackend, ROLES, Side, Source, Step,
+    Added, Backend, Effective, Extra, MergeList, Named, Origin, Pipeline, PythonBackend, ROLES, Side, Source, Step,
     is_everyday,
 };
 pub use outcome::{Cause, CauseKind, Outcome, RemoteCode, Verdict};
@@ -75,6 +75,9 @@ fn load_class(attempt: &mut Attempt, chosen: Option<&'static str>) -> Option<Eff
     let is_custom = attempt.causes.iter().any(|cause| cause.kind == CauseKind::RemoteCode);
     let has_own_files = chosen.is_none() && (is_custom || attempt.folder.tokenizer_json.is_absent());
     let planned = if has_own_files { None } else { Route::new(attempt, name, class, defaults).follow() };
+    if planned.is_none() && attempt.raises() {
+        return None;
+    }
     let special = SpecialTokens::resolve(attempt, arguments, defaults);
     let tokenizer = build::effective(attempt, (name, defaults), special, planned);
     plain_text::check(attempt, name, defaults, &tokenizer);
@@ -102,7 +105,7 @@ fn conclude(
     tokenizer: Option<Effective>,
 ) -> Outcome {
     let verdict = attempt.verdict();
-    let returns = !matches!(verdict, Verdict::Fails | Verdict::RemoteCode) && !attempt.returns_false;
+    let returns = !attempt.raises() && !attempt.returns_false;
     Outcome {
         release: attempt.release,
         verdict,

@@ -2,6 +2,7 @@
 
 use compact_str::CompactString;
 
+use super::model_config::Invalid;
 use super::{Effective, Release};
 
 #[derive(Debug, Clone)]
@@ -38,7 +39,7 @@ pub enum RemoteCode {
 }
 
 /// One reason why a load raises, gives a useless tokenizer, or cannot be predicted.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct Cause {
     pub kind: CauseKind,
     pub verdict: Verdict,
@@ -47,6 +48,8 @@ pub struct Cause {
     pub pointer: Option<String>,
     /// The fault in the user's terms, naming no release.
     pub reason: String,
+    /// With [`CauseKind::InvalidModelConfig`], the fault and its remedy.
+    pub invalid: Option<Box<Invalid>>,
 }
 
 /// Each kind is explained by one rule.

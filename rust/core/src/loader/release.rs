@@ -66,6 +66,12 @@ impl Release {
         self.data().generic
     }
 
+    /// Parses the release's data now, which the first load would otherwise wait for.
+    pub(crate) fn prepare(&self) {
+        self.data();
+        super::model_config::prepare(self);
+    }
+
     pub(super) fn data(&self) -> &ReleaseData {
         self.data.get_or_init(|| serde_json::from_str(self.captured).expect("a test reads every release's data"))
     }

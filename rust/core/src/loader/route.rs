@@ -1,5 +1,6 @@
 //! Which vocabulary files a class is given, and what it is known to make of them.
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use super::attempt::{Attempt, Place};
@@ -290,9 +291,9 @@ impl<'r, 'a> Route<'r, 'a> {
     fn no_vocabulary(&mut self, verdict: Verdict) -> Option<Plan> {
         let (name, folder) = (self.name, self.attempt.folder);
         let damaged = folder.damaged().find(|(file, _)| self.inputs.files.iter().any(|(_, given)| given == file));
-        let missing = self.missing_files().join(" and ");
         let (kind, place, reason) = match (self.diverted_by, damaged) {
             (Some(setting @ ("from_slow" | "add_prefix_space")), _) => {
+                let missing = self.missing_files();
                 let files = if missing.is_empty() {
                     "files that it cannot read".to_owned()
                 } else {
@@ -312,32 +313,32 @@ impl<'r, 'a> Route<'r, 'a> {
             (None, Some((file, damage))) => {
                 (CauseKind::DamagedFile, Place::file(file), format!("{file} {}", damage.description))
             }
-            (None, None) => {
-                (CauseKind::MissingVocabulary, Place::file(TOKENIZER_JSON), self.missing_vocabulary(&missing))
-            }
+            (None, None) => (CauseKind::MissingVocabulary, Place::file(TOKENIZER_JSON), self.missing_vocabulary()),
         };
         self.attempt.note(verdict, kind, place, reason);
         None
     }
 
     /// The fewest files that would complete a set on which the class works.
-    fn missing_files(&self) -> Vec<&'static str> {
+    fn missing_files(&self) -> String {
         let working = self.class.routes.iter().filter(|(key, table)| is_own_format(key) && self.works(**table));
         let sets = working.map(|(key, _)| {
             let is_given = |argument: &str| key.split([':', ',', '=']).any(|part| part == argument);
             let files = self.class.files.iter().filter(|(argument, _)| is_given(argument)).map(|(_, name)| *name);
             files.filter(|name| !self.attempt.folder.has(name)).collect::<Vec<_>>()
         });
-        sets.filter(|set| !set.is_empty()).min_by(|a, b| (a.len(), a).cmp(&(b.len(), b))).unwrap_or_default()
+        let fewest = sets.filter(|set| !set.is_empty()).min_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+        fewest.unwrap_or_default().join(" and ")
     }
 
-    fn missing_vocabulary(&self, missing: &str) -> String {
+    fn missing_vocabulary(&self) -> String {
+        let missing = LazyCell::new(|| self.missing_files());
         let mut vocabularies = [VOCAB_JSON, VOCAB_TXT].into_iter().chain(crate::files::names::SENTENCEPIECE);
         match vocabularies.find(|file| self.attempt.folder.has(file)) {
-            _ if !self.class.fast => format!("`{}` needs {missing}", self.name),
+            _ if !self.class.fast => format!("`{}` needs {}", self.name, *missing),
             None => "there is no tokenizer.json and no other vocabulary file that the class reads".to_owned(),
             Some(file) if self.inputs.files.iter().any(|(_, given)| *given == file) && !missing.is_empty() => {
-                format!("there is no tokenizer.json, and {file} comes without {missing}")
+                format!("there is no tokenizer.json, and {file} comes without {}", *missing)
             }
             Some(file) if self.name == self.attempt.data.generic => {
                 format!("there is no tokenizer.json, and the generic class cannot be built from {file}")

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::arguments::{ADDITIONAL, Arguments, Given, Slot};
+use super::arguments::{Arguments, Given, Slot, Spelled};
 use super::attempt::Attempt;
 use super::data::Defaults;
 use super::{Origin, ROLES};
@@ -12,16 +12,16 @@ use crate::json::Value;
 const OWN_EXTRA: &str = "<@own_extra>";
 pub(super) const EXTRA_ID: &str = "<extra_id_";
 
-pub(super) struct SpecialTokens {
+pub(super) struct SpecialTokens<'a> {
     /// The standard roles, then the model's own.
     pub named: Vec<Given>,
-    pub extra: Vec<Given>,
+    pub extra: Vec<Spelled<'a>>,
     /// Whether a file gave a list of extra tokens.
     pub has_list: bool,
 }
 
-impl SpecialTokens {
-    pub fn resolve(attempt: &Attempt, arguments: Arguments, defaults: &Defaults) -> Self {
+impl<'a> SpecialTokens<'a> {
+    pub fn resolve(attempt: &Attempt, arguments: Arguments<'a>, defaults: &Defaults) -> Self {
         let file_pad = || {
             let file = attempt.folder.tokenizer_json.content().filter(|_| defaults.takes_file_pad_token)?;
             Some(Given::bare("pad_token", file.padding.get("pad_token")?.as_str()?, Origin::TokenizerJson))
@@ -61,25 +61,30 @@ impl SpecialTokens {
         }
     }
 
+    /// The named tokens, then the others.
+    pub fn all(&self) -> impl Iterator<Item = Spelled<'_>> {
+        self.named.iter().map(Given::spelled).chain(self.extra.iter().copied())
+    }
+
     pub fn content(&self, role: &str) -> Option<&str> {
         self.named.iter().find(|given| given.role == role).map(|given| given.token.content.as_str())
     }
 }
 
-fn extra_tokens(attempt: &Attempt, given: Option<Vec<Given>>, defaults: &Defaults) -> Vec<Given> {
+fn extra_tokens<'a>(attempt: &Attempt, given: Option<Vec<Spelled<'a>>>, defaults: &Defaults) -> Vec<Spelled<'a>> {
     let pattern = if given.is_some() { &defaults.extra_tokens_with_own } else { &defaults.extra_tokens };
     let mut given = given.unwrap_or_default();
     if pattern[..] == [OWN_EXTRA] {
         return given;
     }
-    let lists_extra_ids = given.iter().any(|given| given.token.content.contains(EXTRA_ID));
+    let lists_extra_ids = given.iter().any(|given| given.content.contains(EXTRA_ID));
     let mut tokens = Vec::new();
     for &content in pattern {
         if content == OWN_EXTRA {
             tokens.append(&mut given);
         } else if is_within_extra_ids(attempt, defaults, content) && !(lists_extra_ids && content.starts_with(EXTRA_ID))
         {
-            tokens.push(Given::bare(ADDITIONAL, content, Origin::Class));
+            tokens.push(Spelled::bare(content, Origin::Class));
         }
     }
     tokens

@@ -16,7 +16,7 @@ use crate::step::literal_regex;
 pub(super) struct Markers<'a> {
     pub attempt: &'a Attempt<'a>,
     pub inputs: &'a Inputs<'a>,
-    pub tokens: &'a SpecialTokens,
+    pub tokens: &'a SpecialTokens<'a>,
 }
 
 /// What a class's own steps ask for and do not get.

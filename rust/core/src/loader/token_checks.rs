@@ -25,7 +25,7 @@ pub(super) fn check_given(attempt: &mut Attempt, arguments: &Arguments, class: &
         let default = defaults.extra_tokens.iter().filter(|token| token.starts_with(EXTRA_ID)).count();
         let wanted =
             attempt.setting("extra_ids").and_then(Value::as_i64).map_or(default, |count| count.try_into().unwrap_or(0));
-        let listed = arguments.extra.iter().flatten().map(|given| &given.token.content);
+        let listed = arguments.extra.iter().flatten().map(|given| given.content);
         let listed = listed.filter(|content| content.contains(EXTRA_ID)).collect::<HashSet<_>>().len();
         if listed > 0 && wanted > 0 && listed != wanted {
             let reason = format!("`extra_ids` is {wanted}, but `{ADDITIONAL}` lists {listed} `<extra_id_N>` tokens");

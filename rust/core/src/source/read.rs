@@ -7,6 +7,8 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::budget::{Budget, Lease};
 use super::{Candidate, Content, Entry, EntryKind, describe, display};
 use crate::cache::Cache;
@@ -36,6 +38,9 @@ pub struct Reader {
     /// Where a list of pointers lies in a large file.
     spans: Cache<(Hash, Vec<String>), Vec<Option<Span>>>,
     in_flight: Budget,
+    /// Whether a folder's files are parsed side by side. Only for a scan of one folder: a worker that waits for its
+    /// files takes up other work, and another folder could then wait for the budget that this worker holds.
+    pub spreads_files: bool,
 }
 
 /// A folder, with the bytes that it was made from. A thread must drop one before it reads another.
@@ -56,7 +61,8 @@ pub struct Contents<'a> {
 enum Shortcut {
     /// Equal files have equal spans.
     Hash(Hash),
-    LargeValues(Vec<Range<usize>>),
+    /// Those of the root object.
+    Members(Vec<Span>),
 }
 
 impl Default for Reader {
@@ -68,6 +74,7 @@ impl Default for Reader {
             twins: Twins::default(),
             spans: Cache::new(CACHED_SPAN_BYTES),
             in_flight: Budget::new(limits::BYTES_IN_FLIGHT),
+            spreads_files: false,
         }
     }
 }
@@ -94,9 +101,16 @@ impl Reader {
                 self.read_files(candidate.path.as_deref().unwrap_or(Path::new(".")), &wanted, &mut contents)?;
             }
         }
-        for (name, range) in &contents.files {
+        let summarize = |(name, range): &(&str, Range<usize>)| {
             let kind = Kind::of(name).expect("only files of a known kind are read");
-            let (summary, shortcut) = self.summarize_kind(kind, &contents.buffer[range.clone()]);
+            self.summarize_kind(kind, &contents.buffer[range.clone()])
+        };
+        let summaries: Vec<_> = if self.spreads_files {
+            contents.files.par_iter().with_max_len(1).map(summarize).collect()
+        } else {
+            contents.files.iter().map(summarize).collect()
+        };
+        for ((name, _), (summary, shortcut)) in contents.files.iter().zip(summaries) {
             contents.folder.insert(name, summary.map_err(|limit| format!("{name} is {limit}"))?);
             contents.shortcuts.push(shortcut);
         }
@@ -110,10 +124,10 @@ impl Reader {
 
     fn summarize_kind(&self, kind: Kind, bytes: &[u8]) -> (Result<Summary, Exceeded>, Shortcut) {
         if kind == Kind::TokenizerConfig
-            && let Some((config, large_values)) = self.members.read(bytes)
+            && let Some((config, members)) = self.members.read(bytes)
         {
             let summary = Summary::TokenizerConfig(files::File::Read(Arc::new(config)));
-            return (Ok(summary), Shortcut::LargeValues(large_values));
+            return (Ok(summary), Shortcut::Members(members));
         }
         let hash = blake3::hash(bytes);
         let expansion = if matches!(kind, Kind::TokenizerConfig | Kind::Config) { CONFIG_EXPANSION } else { 1 };
@@ -172,7 +186,7 @@ impl<'a> Contents<'a> {
         };
         let text = &self.buffer[self.files[index].1.clone()];
         match &self.shortcuts[index] {
-            Shortcut::LargeValues(known) => span::locate_past(text, pointers, known),
+            Shortcut::Members(members) => span::locate_among(text, pointers, members),
             Shortcut::Hash(hash) => {
                 let weight = pointers.iter().map(|pointer| pointer.len() + 4 * size_of::<Span>()).sum();
                 let key = (*hash, pointers.iter().map(ToString::to_string).collect());

@@ -1,5 +1,6 @@
 //! Bounds the cost of compiling. MiniJinja's fuel covers only rendering, and its compiler recurses without a limit.
 
+use std::cell::Cell;
 use std::{panic, thread};
 
 use minijinja::machinery::{Token, tokenize};
@@ -9,13 +10,25 @@ use super::failure::{Failure, FailureKind};
 use crate::limits::{Exceeded, TEMPLATE_BRANCHES, TEMPLATE_BYTES, TEMPLATE_COMPLEXITY};
 
 /// Several times what the deepest template within the limits needs in a debug build. Only touched pages cost memory.
-const STACK_BYTES: usize = 32 << 20;
+pub(crate) const STACK_BYTES: usize = 32 << 20;
 /// The compiler searches a macro's body for variables again for each macro around it.
 const MACRO_COST: usize = 4;
 const LONGEST_NAME: usize = 256;
 
+thread_local! {
+    static HAS_DEEP_STACK: Cell<bool> = const { Cell::new(false) };
+}
+
+/// For a thread that was started with [`STACK_BYTES`], which then needs no other thread for templates.
+pub(crate) fn note_deep_stack() {
+    HAS_DEEP_STACK.set(true);
+}
+
 /// Runs `job` on a stack of known size, as an overflow would end the process and not just one row.
-pub(super) fn on_own_stack<T: Send>(job: impl FnOnce() -> T + Send) -> T {
+pub(super) fn on_deep_stack<T: Send>(job: impl FnOnce() -> T + Send) -> T {
+    if HAS_DEEP_STACK.get() {
+        return job();
+    }
     thread::scope(|scope| {
         let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, job);
         let result = worker.expect("no thread could be started for the chat template").join();

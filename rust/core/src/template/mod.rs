@@ -23,6 +23,7 @@ use std::sync::Arc;
 
 pub use cache::Cache;
 pub use failure::{Failure, FailureKind};
+pub(crate) use guard::{STACK_BYTES, note_deep_stack};
 pub use inspect::{Inspection, Mention};
 pub use layout::{GenerationPrompt, leading_marker};
 pub use probe::Probe;
@@ -79,7 +80,7 @@ pub fn analyse<'a>(folder: &'a Folder, outcomes: &'a [Outcome], cache: &Cache) -
         let (text, hash) = (template.text, template.hash());
         let exact = if text.contains('\r') { blake3::hash(text.as_bytes()) } else { hash };
         let inspection =
-            cache.inspections.get_or_insert_with(exact, 1, || guard::on_own_stack(|| inspect::inspect(text)).into());
+            cache.inspections.get_or_insert_with(exact, 1, || guard::on_deep_stack(|| inspect::inspect(text)).into());
         let uses = outcomes.iter().filter(|outcome| renders_templates(outcome)).filter_map(|outcome| {
             let behaviour = outcome.release.behaviour.templates;
             let role = stored::role(&stored, index, stored::store_in_effect(folder, behaviour))?;
@@ -87,7 +88,7 @@ pub fn analyse<'a>(folder: &'a Folder, outcomes: &'a [Outcome], cache: &Cache) -
             let key = (exact, behaviour, tokens::fingerprint(folder, outcome, &inspection));
             let review = cache.reviews.get_or_insert_with(key, 1, || {
                 let tokens = tokens::collect(folder, outcome, &inspection);
-                guard::on_own_stack(|| review::review(text, &inspection, behaviour, &tokens)).into()
+                guard::on_deep_stack(|| review::review(text, &inspection, behaviour, &tokens)).into()
             });
             Some(Use { outcome, role, review })
         });
@@ -135,7 +136,7 @@ pub fn render_probes(
     release: &Release,
     tokens: &Tokens,
 ) -> Vec<(serde_json::Value, Result<String, Failure>)> {
-    let renders = guard::on_own_stack(|| {
+    let renders = guard::on_deep_stack(|| {
         render::with_renderer(text, &inspect::inspect(text), release.behaviour.templates, |renderer| {
             Probe::all().map(|probe| (probe.arguments(), renderer.render(probe, tokens))).collect()
         })
@@ -147,5 +148,5 @@ pub fn render_probes(
 pub fn exercise(text: &str) -> Review {
     let [.., newest] = &RELEASES;
     let tokens = vec![("eos_token".into(), "</s>".into())];
-    guard::on_own_stack(|| review::review(text, &inspect::inspect(text), newest.behaviour.templates, &tokens))
+    guard::on_deep_stack(|| review::review(text, &inspect::inspect(text), newest.behaviour.templates, &tokens))
 }

@@ -69,9 +69,10 @@ fn edited(value: &Value, path: &[String], new: Option<&Value>) -> Value {
     match (&mut copy, child) {
         (Value::Object(members), Some(child)) => drop(std::sync::Arc::make_mut(members).insert(key.into(), child)),
         (Value::Object(members), None) => drop(std::sync::Arc::make_mut(members).shift_remove(key.as_str())),
-        (Value::Array(items), Some(child)) if key == "-" => items.push(child),
-        (Value::Array(items), Some(child)) => items[key.parse::<usize>().unwrap()] = child,
-        (Value::Array(items), None) => drop(items.remove(key.parse().unwrap())),
+        (Value::Array(items), child) => {
+            let place = if key == "-" { items.len() } else { key.parse().unwrap() };
+            *items = items[..place].iter().cloned().chain(child).chain(items.iter().skip(place + 1).cloned()).collect();
+        }
         _ => unreachable!(),
     }
     copy

@@ -33,6 +33,10 @@ impl Invalid {
     }
 }
 
+pub(super) fn prepare(release: &Release) {
+    Schema::of(release);
+}
+
 /// The model type whose class `AutoConfig` builds, which is not always the one in the file.
 pub fn model_type<'a>(config: &'a Value, release: &Release) -> Option<&'a str> {
     match config.get("model_type")?.as_str()? {

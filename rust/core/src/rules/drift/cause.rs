@@ -113,9 +113,10 @@ fn added_tokens(compared: &Compared, after: &Pipeline, witness: &str) -> Option<
             _ => {}
         }
     }
-    let mut special = other.tokenizer.named.iter().chain(&other.tokenizer.extra_special);
+    let named = other.tokenizer.named.iter().map(|token| (token.content.as_str(), token.id));
+    let mut special = named.chain(other.tokenizer.extra_special.iter().map(|token| (token.content.as_str(), token.id)));
     if other.outcome.release.behaviour.clears_special_flags == Some(other.class())
-        && special.any(|token| witness.contains(&*token.content) && reference.tokenizer.id(&token.content) == token.id)
+        && special.any(|(content, id)| witness.contains(content) && reference.tokenizer.id(content) == id)
     {
         return Some((None, format!("{} clears the flags of its special tokens", other.class())));
     }

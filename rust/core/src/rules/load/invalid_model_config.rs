@@ -1,6 +1,6 @@
 use crate::files::names;
 use crate::fix::{Edit, Fix};
-use crate::loader::{Cause, CauseKind, Release, model_config};
+use crate::loader::{Cause, CauseKind};
 use crate::rules::{Context, Finding, Report};
 
 rule! {
@@ -32,21 +32,15 @@ rule! {
 fn check(context: &Context, report: &mut Report) {
     for outcome in context.outcomes {
         for cause in outcome.causes_of(CauseKind::InvalidModelConfig) {
-            report.add(explain(context, cause, outcome.release).on(outcome.release));
+            report.add(explain(cause).on(outcome.release));
         }
     }
 }
 
-fn explain(context: &Context, cause: &Cause, release: &Release) -> Finding {
-    let invalid = context.folder.model_config.read().and_then(|config| {
-        let classes = [model_config::model_type(&config.root, release), None];
-        let mut faults = classes.into_iter().flat_map(|class| model_config::validate(&config.root, class, release));
-        faults.find(|invalid| cause.reason.contains(&invalid.message))
-    });
-    let Some(invalid) = invalid else {
+fn explain(cause: &Cause) -> Finding {
+    let Some(invalid) = cause.invalid.clone() else {
         return Finding::of_cause(cause, cause.reason.clone()).help("Correct config.json.");
     };
     let fix = invalid.respelled.map(|value| Fix::safe([Edit::set(names::MODEL_CONFIG, &invalid.pointer, value)]));
-    let message = format!("{}, so the tokenizer fails to load", invalid.message);
-    Finding::new(names::MODEL_CONFIG, message).at(invalid.pointer).help(invalid.help).fix(fix)
+    Finding::of_cause(cause, format!("{}, so the tokenizer fails to load", cause.reason)).help(invalid.help).fix(fix)
 }

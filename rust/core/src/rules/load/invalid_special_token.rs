@@ -53,7 +53,7 @@ fn as_strings(value: &Value, is_list: bool) -> Option<Value> {
     let text = |token: &Value| token_text(token).map(Value::from);
     match value {
         Value::Array(tokens) if is_list => tokens.iter().map(text).collect::<Option<_>>().map(Value::Array),
-        Value::String(_) if is_list => Some(Value::Array(vec![value.clone()])),
+        Value::String(_) if is_list => Some(vec![value.clone()].into()),
         _ => text(value).filter(|_| !is_list),
     }
 }

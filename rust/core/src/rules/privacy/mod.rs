@@ -3,6 +3,8 @@
 mod saved_credential;
 mod saved_home_path;
 
+use compact_str::CompactString;
+
 use super::Family;
 use crate::files::{Folder, names};
 use crate::json::{self, Value};
@@ -16,6 +18,9 @@ pub(super) static FAMILY: Family = Family {
 
 /// These hold the model's text, not settings, and are most of a config.
 const MODEL_TEXT: [&str; 3] = [stored::KEY, "additional_special_tokens", "extra_special_tokens"];
+
+/// No credential or home path is shorter than `://:p@`.
+const SHORTEST_BYTES: usize = 6;
 
 /// A string value somewhere in a config.
 struct Saved<'a> {
@@ -46,26 +51,44 @@ impl Saved<'_> {
 
 /// Visits the settings of every config.
 fn for_each_string(folder: &Folder, mut visit: impl FnMut(&Saved)) {
-    fn descend<'a>(file: &'static str, value: &'a Value, path: &mut Vec<Step<'a>>, visit: &mut impl FnMut(&Saved)) {
-        let mut enter = |step, child: &'a Value| {
-            if matches!(child, Value::String(_) | Value::Array(_) | Value::Object(_)) {
-                path.push(step);
-                descend(file, child, path, visit);
-                path.pop();
-            }
-        };
-        match value {
-            Value::Array(items) => items.iter().enumerate().for_each(|(index, item)| enter(Step::Index(index), item)),
-            Value::Object(members) => {
-                let settings = members.iter().filter(|(key, _)| !MODEL_TEXT.contains(&key.as_str()));
-                settings.for_each(|(key, member)| enter(Step::Key(key), member));
-            }
-            Value::String(text) => visit(&Saved { file, path, text }),
-            _ => {}
-        }
-    }
     let mut path = Vec::new();
     for (file, config) in folder.configs().filter(|(file, _)| *file != names::ADDED_TOKENS) {
-        descend(file, &config.root, &mut path, &mut visit);
+        let own = folder.tokenizer_config.content().filter(|_| file == names::TOKENIZER_CONFIG);
+        let numeric_tables = own.map_or(&[][..], |config| &config.numeric_tables);
+        descend(file, &config.root, numeric_tables, &mut path, &mut visit);
+    }
+}
+
+fn descend<'a>(
+    file: &'static str,
+    value: &'a Value,
+    skipped_keys: &[CompactString],
+    path: &mut Vec<Step<'a>>,
+    visit: &mut impl FnMut(&Saved),
+) {
+    let mut enter = |step, child: &'a Value| {
+        path.push(step);
+        descend(file, child, &[], path, visit);
+        path.pop();
+    };
+    match value {
+        Value::Array(items) => {
+            let items = items.iter().enumerate().filter(|(_, item)| may_be_private(item));
+            items.for_each(|(index, item)| enter(Step::Index(index), item));
+        }
+        Value::Object(members) => {
+            let members = members.iter().filter(|(key, member)| may_be_private(member) && !skipped_keys.contains(key));
+            let settings = members.filter(|(key, _)| !MODEL_TEXT.contains(&key.as_str()));
+            settings.for_each(|(key, member)| enter(Step::Key(key), member));
+        }
+        Value::String(text) => visit(&Saved { file, path, text }),
+        _ => {}
+    }
+}
+
+fn may_be_private(value: &Value) -> bool {
+    match value {
+        Value::String(text) => text.len() >= SHORTEST_BYTES,
+        other => matches!(other, Value::Array(_) | Value::Object(_)),
     }
 }

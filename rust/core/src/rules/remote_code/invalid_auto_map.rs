@@ -31,7 +31,7 @@ fn check(context: &Context, report: &mut Report) {
     for outcome in context.outcomes {
         for cause in outcome.causes_of(CauseKind::InvalidAutoMap) {
             let pointer = cause.pointer.as_deref().unwrap_or(POINTER);
-            let found = Finding::new(cause.file.to_string(), format!("the load raises, as {}", cause.reason));
+            let found = Finding::of_cause(cause, format!("the load raises, as {}", cause.reason));
             let help = r#"delete `auto_map`, or write `{"AutoTokenizer": ["module.SlowClass", null]}`"#;
             let fix = edit(context.folder, cause, pointer).map(|edit| Fix::safe([edit]));
             report.add(found.at(pointer.to_owned()).help(help).fix(fix).on(outcome.release));
@@ -44,7 +44,7 @@ fn edit(folder: &Folder, cause: &Cause, pointer: &str) -> Option<Edit> {
     match config.root.at(pointer)? {
         Value::Null => Some(Edit::remove(file, pointer)),
         Value::Array(items) if matches!(items[..], [Value::String(_)]) => {
-            Some(Edit::set(file, pointer, Value::Array(vec![items[0].clone(), Value::Null])))
+            Some(Edit::set(file, pointer, vec![items[0].clone(), Value::Null]))
         }
         _ => None,
     }

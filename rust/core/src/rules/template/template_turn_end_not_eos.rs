@@ -1,7 +1,6 @@
 use super::finding;
 use crate::files::{Folder, names};
 use crate::fix::{Edit, Fix};
-use crate::json::Value;
 use crate::loader::Outcome;
 use crate::rules::model::{Model, Setting};
 use crate::rules::{Context, Report, Severity};
@@ -68,8 +67,8 @@ fn check(context: &Context, report: &mut Report) {
                 .to_owned(),
         };
         let fix = id.filter(|_| folder.generation_config.read().is_some()).map(|id| {
-            let ids = stop_ids.iter().copied().chain([i64::from(id)]).map(Value::Int).collect();
-            Fix::unsafe_([Edit::set(names::GENERATION_CONFIG, "/eos_token_id", Value::Array(ids))])
+            let ids: Vec<_> = stop_ids.iter().copied().chain([i64::from(id)]).collect();
+            Fix::unsafe_([Edit::set(names::GENERATION_CONFIG, "/eos_token_id", ids)])
         });
         let found = finding(&template.stored, template.stored.text.find(ender), message).help(help).fix(fix);
         let severity = if is_elsewhere { Severity::Info } else { Severity::Warning };
