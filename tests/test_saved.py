@@ -1,8 +1,10 @@
 """Saving and loading scans."""
 
+import json
 import shutil
 import subprocess
 import sys
+import zlib
 
 import polars as pl
 import pytest
@@ -45,6 +47,18 @@ def test_a_saved_scan_loads_as_it_was(result, saved):
     assert everything(scanner.load(saved)) == everything(result)
     assert pl.read_parquet(saved / "findings.parquet").equals(result.findings)
     assert pl.read_parquet_metadata(saved / "findings.parquet")["schema_version"] == "1"
+
+
+def test_a_scan_whose_files_polars_wrote_loads(result, tmp_path):
+    """Schema version 1 does not depend on which library wrote the Parquet files, and users hold both kinds."""
+    version, checksums = {"schema_version": "1"}, {}
+    for table in TABLES[1:]:
+        getattr(result, table).write_parquet(tmp_path / f"{table}.parquet", metadata=version)
+        checksums[table] = zlib.crc32((tmp_path / f"{table}.parquet").read_bytes())
+    about = {key: getattr(result, key) for key in ("releases", "rules", "configs_only", "notes", "ignored")}
+    description = json.dumps(about | {"shard": None, "checksums": checksums})
+    result.tokenizers.write_parquet(tmp_path / "tokenizers.parquet", metadata=version | {"scanner": description})
+    assert everything(scanner.load(tmp_path)) == everything(result)
 
 
 def test_saving_again_leaves_no_table_of_the_earlier_scan(mirror, saved):

@@ -1,3 +1,27 @@
-from scanner.cli import main
+"""The process that runs the `scanner` command. A scan of one model is mostly start-up and exit, so both are trimmed."""
 
-main(prog_name="scanner")
+import gc
+import os
+import sys
+from contextlib import suppress
+
+
+def run() -> None:
+    # Nearly every object belongs to a module and lives until exit, so searching for cycles only costs time.
+    gc.set_threshold(100_000)
+    from scanner.cli import main
+
+    try:
+        main(prog_name="scanner")
+    except SystemExit as ending:
+        # Every file is closed by now. Freeing the tables and modules one by one would only delay the exit.
+        if isinstance(ending.code, int):
+            with suppress(OSError, ValueError, AttributeError):
+                sys.stdout.flush()
+                sys.stderr.flush()
+                os._exit(ending.code)
+        raise
+
+
+if __name__ == "__main__":
+    run()

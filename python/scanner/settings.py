@@ -1,14 +1,18 @@
 """Settings from `scanner.toml` or the `[tool.scanner]` table of `pyproject.toml`."""
 
+# A plain scan imports no pathlib: see `_LocalPath` in cli/options.py.
+# ruff: noqa: PTH109, PTH113, PTH118, PTH119, PTH120, PTH123
+
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Collection, Iterable, Mapping
-from pathlib import Path
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from scanner import catalogue
 from scanner.catalogue import SEVERITIES, suggestion
+from scanner.engine import StrPath
 from scanner.errors import UsageError
 
 FAIL_LEVELS = (*SEVERITIES, "never")
@@ -34,26 +38,30 @@ class Settings(NamedTuple):
         return any(severity in failing for severity in severities)
 
 
-def find_settings(start: Path) -> Settings:
-    """The settings of the nearest folder, from `start` upwards, that has any."""
-    for folder in (start, *start.parents):
-        for path in (folder / "scanner.toml", folder / "pyproject.toml"):
-            if path.is_file() and (table := _read_table(path, required=False)) is not None:
+def find_settings() -> Settings:
+    """The settings of the nearest folder, from the working directory upwards, that has any."""
+    folder, below = os.getcwd(), None
+    while folder != below:
+        for name in ("scanner.toml", "pyproject.toml"):
+            path = os.path.join(folder, name)
+            if os.path.isfile(path) and (table := _read_table(path, required=False)) is not None:
                 return _parse(table, path)
+        folder, below = os.path.dirname(folder), folder
     return Settings()
 
 
-def read_settings(path: Path) -> Settings:
+def read_settings(path: StrPath) -> Settings:
     table = _read_table(path, required=True)
     if table is None:
         raise UsageError(f"{path} has no [tool.scanner] table")
     return _parse(table, path)
 
 
-def _read_table(path: Path, *, required: bool) -> object:
-    is_pyproject = path.name == "pyproject.toml"
+def _read_table(path: StrPath, *, required: bool) -> object:
+    is_pyproject = os.path.basename(path) == "pyproject.toml"
     try:
-        content = path.read_bytes()
+        with open(path, "rb") as file:
+            content = file.read()
     except OSError as error:
         raise UsageError(f"cannot read {path}: {error.strerror}") from error
     # Another project's pyproject.toml is not ours to parse, or to complain about.
@@ -74,7 +82,7 @@ def _read_table(path: Path, *, required: bool) -> object:
     return tools.get("scanner") if isinstance(tools, dict) else None
 
 
-def _parse(table: object, path: Path) -> Settings:
+def _parse(table: object, path: StrPath) -> Settings:
     try:
         entries = _table("[tool.scanner]", table, _READERS)
         return Settings(**{key.replace("-", "_"): _READERS[key](key, value) for key, value in entries.items()})

@@ -135,10 +135,15 @@ def test_a_baseline_survives_moved_lines_and_a_moved_folder(run, tmp_path):
     assert "none of these tokenizers" in run("scan", ".", "--baseline", "saved").stderr
 
 
-def test_one_model_is_checked_without_the_slow_imports(cli, tmp_path):
-    done = cli("scan", BROKEN.write(tmp_path / "model"), cwd=tmp_path, env={"PYTHONPROFILEIMPORTTIME": "1"})
+@pytest.mark.parametrize(
+    ("models", "flags", "needed"),
+    [(1, [], "scanner.report.text_details"), (9, ["--save=saved"], "scanner.report.text_summary")],
+)
+def test_a_scan_needs_none_of_the_slow_imports(cli, tmp_path, models, flags, needed):
+    folders = [BROKEN.write(tmp_path / f"model{number}") for number in range(models)]
+    done = cli("scan", *folders, *flags, cwd=tmp_path, env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "scanner.report.text_details" in imported
+    assert needed in imported
     assert not imported & {"polars", "rich", "huggingface_hub", "distributed", "tomllib"}
 
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import functools
+import os
 from collections.abc import Callable
-from pathlib import Path
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,8 @@ from scanner.report import FORMATS
 from scanner.settings import FAIL_LEVELS, Settings, find_settings, read_settings
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from scanner.report.baseline import Baseline
 
 Command = Callable[..., Any]
@@ -59,7 +61,7 @@ def resolve_settings(config: Path | None = None, no_config: bool = False, **flag
     """The settings file, with each flag that was given in place of its key."""
     if config and no_config:
         raise click.UsageError("--config and --no-config exclude each other.")
-    settings = Settings() if no_config else read_settings(config) if config else find_settings(Path.cwd())
+    settings = Settings() if no_config else read_settings(config) if config else find_settings()
     given = {key: value for key, value in flags.items() if value is not None and value != ()}
     if "select" in given:
         # Asking for a rule on the command line also wins over the file's wish to ignore it.
@@ -70,6 +72,15 @@ def resolve_settings(config: Path | None = None, no_config: bool = False, **flag
 def _without(ignored: tuple[str, ...], selected: tuple[str, ...]) -> tuple[str, ...]:
     wanted = {rule.name for name in selected for rule in catalogue.matching(name)}
     return tuple(rule.name for name in ignored for rule in catalogue.matching(name) if rule.name not in wanted)
+
+
+class _LocalPath(click.Path):
+    """Imports pathlib only if the option is given, as that takes a twentieth of the time for one model."""
+
+    def coerce_path_result(self, value: str | os.PathLike[str]) -> Path:
+        from pathlib import Path
+
+        return Path(value)
 
 
 def _stack(*decorators: Decorator) -> Decorator:
@@ -124,7 +135,7 @@ rule_options = _stack(
 settings_options = _stack(
     click.option(
         "--config",
-        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        type=_LocalPath(exists=True, dir_okay=False),
         help="Read settings from this file instead of the nearest scanner.toml or pyproject.toml.",
     ),
     click.option("--no-config", is_flag=True, help="Read no settings file."),
@@ -132,7 +143,7 @@ settings_options = _stack(
 output_file_option: Decorator = click.option(
     "--output",
     "-o",
-    type=click.Path(dir_okay=False, writable=True, readable=False, path_type=Path),
+    type=_LocalPath(dir_okay=False, writable=True, readable=False),
     help="Write the results here instead of to standard output.",
 )
 judging_options = _stack(
@@ -150,7 +161,7 @@ _output_flags = _stack(
     click.option(
         "--baseline",
         metavar="SAVED",
-        type=click.Path(path_type=Path),
+        type=_LocalPath(),
         help="Only findings absent from this saved scan fail the run.",
     ),
 )
@@ -163,7 +174,7 @@ _scan_flags = _stack(
     click.option(
         "--save",
         metavar="DIR",
-        type=click.Path(file_okay=False, path_type=Path),
+        type=_LocalPath(file_okay=False),
         help="Write each table as DIR/<table>.parquet.",
     ),
     click.option("--added-tokens", is_flag=True, help="Also collect the added_tokens table, for --save and JSON."),

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import atexit
-import gc
 from contextlib import ExitStack
 
 import click
@@ -25,9 +23,6 @@ def scan(paths: tuple[str, ...], options: ScanFlags, dask: str | None) -> None:
     input.
     """
     keywords = options.keywords()
-    # Nearly every object here belongs to a module and lives until exit, so searching for cycles only costs time.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     with ExitStack() as stack:
         if dask:
             from scanner.shard import dask_executor

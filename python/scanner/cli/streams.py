@@ -7,11 +7,13 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 from scanner.errors import ScannerError
 from scanner.report.terminal import Terminal
+
+if TYPE_CHECKING:
+    from pathlib import Path
 
 EXIT_CLEAN = 0
 EXIT_FINDINGS = 1

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 from collections import Counter
 from functools import cached_property
-from pathlib import PurePath
 from typing import TYPE_CHECKING, Any
 
 from scanner.catalogue import SEVERITIES
@@ -81,4 +81,4 @@ class View:
     def path_of(self, finding: Row) -> str:
         """The finding's file, from the folder in which the scan ran, with forward slashes."""
         folder = self.tokenizers[finding["name"]]["path"] or ""
-        return posixpath.normpath(PurePath(folder, finding["file"] or "").as_posix())
+        return posixpath.normpath(posixpath.join(folder.replace(os.sep, "/"), finding["file"] or ""))

@@ -28,7 +28,7 @@ impl Batch {
 }
 
 fn tokenizers(mut table: Columns<TokenizerRow>) -> RecordBatch {
-    table.text("path", |row| row.path.as_ref());
+    table.unique_text("path", |row| row.path.as_ref());
     table.text("repo", |row| row.origin.repo.as_ref());
     table.text("revision", |row| row.origin.revision.as_ref());
     table.text("status", |row| Some(row.status.as_str()));
@@ -111,16 +111,21 @@ impl<'a, R> Columns<'a, R> {
     fn new(scanned: &'a [Scanned], rows_of: impl Fn(&'a Scanned) -> &'a [R]) -> Self {
         let rows: Vec<_> = scanned.iter().flat_map(&rows_of).collect();
         let names = scanned.iter().flat_map(|one| std::iter::repeat_n(Some(&one.name), rows_of(one).len()));
-        Self { arrays: vec![("name", strings(rows.len(), names))], rows }
+        Self { arrays: vec![("name", strings(StringViewBuilder::with_capacity(rows.len()), names))], rows }
     }
 
     fn cells<T>(&self, cell: impl Fn(&'a R) -> T) -> impl Iterator<Item = T> {
         self.rows.iter().copied().map(cell)
     }
 
+    /// Equal strings are stored once: most messages and remedies repeat.
     fn text<T: AsRef<str>>(&mut self, name: &'static str, cell: impl Fn(&'a R) -> Option<T>) {
-        let array = strings(self.rows.len(), self.cells(cell));
-        self.arrays.push((name, array));
+        let builder = StringViewBuilder::with_capacity(self.rows.len()).with_deduplicate_strings();
+        self.arrays.push((name, strings(builder, self.cells(cell))));
+    }
+
+    fn unique_text<T: AsRef<str>>(&mut self, name: &'static str, cell: impl Fn(&'a R) -> Option<T>) {
+        self.arrays.push((name, strings(StringViewBuilder::with_capacity(self.rows.len()), self.cells(cell))));
     }
 
     fn integer<T: TryInto<i64>>(&mut self, name: &'static str, cell: impl Fn(&'a R) -> Option<T>) {
@@ -152,9 +157,9 @@ impl<'a, R> Columns<'a, R> {
     }
 }
 
-/// Equal strings are stored once: most messages and remedies repeat.
-fn strings<T: AsRef<str>>(count: usize, cells: impl Iterator<Item = Option<T>>) -> ArrayRef {
-    let mut builder = StringViewBuilder::with_capacity(count).with_deduplicate_strings();
+fn strings<T: AsRef<str>>(builder: StringViewBuilder, cells: impl Iterator<Item = Option<T>>) -> ArrayRef {
+    // A batch fills little of the default blocks, which start at 16 KiB.
+    let mut builder = builder.with_fixed_block_size(2 << 10);
     builder.extend(cells);
     Arc::new(builder.finish())
 }

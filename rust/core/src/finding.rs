@@ -148,13 +148,9 @@ impl Finding {
     /// `occurrence` counts the rule's earlier findings with the same identity.
     pub(crate) fn fingerprint(&self, rule: &str, occurrence: usize) -> u64 {
         let (file, subject) = self.identity();
-        let mut hasher = blake3::Hasher::new();
-        for part in [rule, file, subject] {
-            hasher.update(part.as_bytes()).update(&[0xff]);
-        }
-        hasher.update(&(occurrence as u64).to_le_bytes());
-        let mut head = [0; 8];
-        hasher.finalize_xof().fill(&mut head);
-        u64::from_be_bytes(head)
+        let end = &[0xff][..];
+        let parts =
+            [rule.as_bytes(), end, file.as_bytes(), end, subject.as_bytes(), end, &(occurrence as u64).to_le_bytes()];
+        u64::from_be_bytes(*blake3::hash(&parts.concat()).as_bytes().first_chunk().expect("a hash has 32 bytes"))
     }
 }

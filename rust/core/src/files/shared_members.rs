@@ -3,7 +3,6 @@
 //! Fine-tunes differ in a setting or two, so whole configs seldom repeat. Their tables of added tokens and chat
 //! templates do, and those are nine tenths of the bytes. A member that was seen before costs one comparison.
 
-use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::{Arc, PoisonError, RwLock};
 
@@ -31,20 +30,30 @@ struct Known {
 impl Known {
     /// The place of the member that `text` starts with, or else where it would go.
     ///
-    /// The standard search goes on after a match, and comparing a match costs its whole length.
+    /// Tables of one model family agree for many kilobytes. What `text` shares with both neighbours of the places left
+    /// is not compared again.
     fn search(&self, text: &[u8]) -> Result<usize, usize> {
-        let mut places = 0..self.members.len();
+        let (mut places, mut shared_below, mut shared_above) = (0..self.members.len(), 0, 0);
         while !places.is_empty() {
             let middle = places.start.midpoint(places.end);
-            let member = &*self.members[middle].0;
-            match member.cmp(&text[..text.len().min(member.len())]) {
-                Ordering::Equal => return Ok(middle),
-                Ordering::Less => places.start = middle + 1,
-                Ordering::Greater => places.end = middle,
+            let (member, known) = (&*self.members[middle].0, shared_below.min(shared_above));
+            let shared = known + common_length(&member[known..], &text[known..]);
+            match member.get(shared) {
+                None => return Ok(middle),
+                byte if byte < text.get(shared) => (places.start, shared_below) = (middle + 1, shared),
+                _ => (places.end, shared_above) = (middle, shared),
             }
         }
         Err(places.start)
     }
+}
+
+fn common_length(a: &[u8], b: &[u8]) -> usize {
+    fn extend<const STEP: usize>(a: &[u8], b: &[u8], length: usize) -> usize {
+        let pairs = a[length..].as_chunks::<STEP>().0.iter().zip(b[length..].as_chunks::<STEP>().0);
+        length + STEP * pairs.take_while(|(a, b)| a == b).count()
+    }
+    extend::<1>(a, b, extend::<16>(a, b, extend::<2048>(a, b, 0)))
 }
 
 impl SharedMembers {
