@@ -8,10 +8,10 @@ from __future__ import annotations
 
 import errno
 import hashlib
+import itertools
 import os
 import shutil
 import threading
-import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -48,6 +48,7 @@ class Store:
         self._verified: set[str] = set()
         self._locks: dict[str, threading.Lock] = {}
         self._naming = threading.Lock()
+        self._serial_numbers = itertools.count()
 
     def path(self, blob: str) -> Path:
         return self._blobs / blob
@@ -89,6 +90,9 @@ class Store:
 
     def link(self, blob: str, destination: Path) -> None:
         """Put a blob at `destination` in one step, in place of what is there."""
+        with suppress(OSError):
+            # The usual case: nothing is there. Any other fault shows again below.
+            return destination.hardlink_to(self.path(blob))
         with self.temporary() as staged:
             try:
                 staged.hardlink_to(self.path(blob))
@@ -102,7 +106,7 @@ class Store:
     @contextmanager
     def temporary(self) -> Iterator[Path]:
         """An unused path on the mirror's file system. What a killed crawl leaves there, the next one clears."""
-        path = self._partial / uuid.uuid4().hex
+        path = self._partial / str(next(self._serial_numbers))
         try:
             yield path
         finally:
