@@ -72,7 +72,7 @@ class Crawl:
         if not (self.include or self.options.exclude or self.limit):
             outcomes["removed"] = _drop_removed(mirror, selection, names, client.transport.login)
         mirror.store.sweep()
-        self.notify(_summary(len(visits), outcomes, fetcher.download_sizes))
+        self.notify(_summary(len(visits), outcomes, mirror.store.download_sizes))
         return sorted(folders)
 
 

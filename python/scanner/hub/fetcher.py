@@ -44,7 +44,6 @@ class Fetcher:
         self._client, self._mirror, self._configs_only = client, mirror, configs_only
         self._transport, self._store = client.transport, mirror.store
         self._failures: Counter[str] = Counter()
-        self.download_sizes: list[int] = []
 
     def plan(self, visit: Visit) -> Plan:
         repo = visit.repo
@@ -159,9 +158,7 @@ class Fetcher:
                 self._transport.pacer.check()
                 yield chunk
 
-        stored = self._store.add(until_stopped(), blob, size, limit)
-        self.download_sizes.append(self._store.path(stored).stat().st_size)
-        return stored
+        return self._store.add(until_stopped(), blob, size, limit)
 
     def _is_current(self, folder: Path, index: Index) -> bool:
         """The files to fetch are worked out again, because a later version of scanner may read more of them."""

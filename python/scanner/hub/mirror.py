@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -70,6 +71,9 @@ class Mirror:
 
     def update(self, folder: Path, index: Index, blobs: Mapping[str, str]) -> None:
         """Make the folder hold exactly these blobs, by path, besides the user's own files. Then write `index`."""
+        if not os.path.lexists(folder):
+            self._create(folder, index, blobs)
+            return
         previous = read_index(folder)
         ours = previous.written if previous else {}
         blobs = {path: blob for path, blob in blobs.items() if path in ours or self._may_write(folder / path, blob)}
@@ -81,13 +85,25 @@ class Mirror:
         _delete(folder, ours.keys() - blobs.keys())
         written = {}
         for path, blob in blobs.items():
-            file = folder / path
-            if not (path in ours and ours[path].blob == blob and is_intact(folder, path, ours[path])):
-                file.parent.mkdir(parents=True, exist_ok=True)
-                self.store.link(blob, file)
-            status = file.stat()
-            written[path] = WrittenFile(blob, status.st_size, status.st_mtime_ns)
+            is_there = path in ours and ours[path].blob == blob and is_intact(folder, path, ours[path])
+            written[path] = _describe(folder / path, blob) if is_there else self._place(folder, path, blob)
         self.write_index(folder, replace(index, written=written))
+
+    def _create(self, folder: Path, index: Index, blobs: Mapping[str, str]) -> None:
+        """A new folder is filled out of sight and appears whole, on a third of the system calls of an update."""
+        with self.store.temporary() as staged:
+            staged.mkdir()
+            written = {path: self._place(staged, path, blob) for path, blob in blobs.items()}
+            (staged / INDEX_FILE).write_bytes(replace(index, written=written).encode())
+            os.makedirs(folder.parent, exist_ok=True)
+            staged.rename(folder)
+
+    def _place(self, folder: Path, path: str, blob: str) -> WrittenFile:
+        file = folder / path
+        if "/" in path:
+            file.parent.mkdir(parents=True, exist_ok=True)
+        self.store.link(blob, file)
+        return _describe(file, blob)
 
     def remove(self, folder: Path, index: Index) -> None:
         self.update(folder, replace(index, status="incomplete", reason="a crawl was interrupted here"), {})
@@ -102,6 +118,11 @@ class Mirror:
         if not holds(file, blob):
             raise RepoError(f"{file} differs from the Hub's and no crawl wrote it: move it away")
         return file.samefile(self.store.path(blob))
+
+
+def _describe(file: Path, blob: str) -> WrittenFile:
+    status = file.stat()
+    return WrittenFile(blob, status.st_size, status.st_mtime_ns)
 
 
 def _delete(folder: Path, paths: Iterable[str]) -> None:

@@ -24,17 +24,18 @@ BLOB_MODE = 0o666 if os.name == "nt" else 0o444
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
-def blob_of(file: Path, like: str = "sha256-") -> str:
-    """The id of a file's content, of the same kind as the id `like`."""
-    kind, _, digest = like.partition("-")
-    with file.open("rb") as content:
-        header = b"blob %d\0" % os.fstat(content.fileno()).st_size if kind == "git" else b""
-        algorithm = "sha1" if len(digest) == 40 else "sha256"
-        return f"{kind}-{hashlib.file_digest(content, lambda: hashlib.new(algorithm, header)).hexdigest()}"
+def _hasher(blob: str, size: int) -> hashlib._Hash:
+    """Gives the digest in `blob` when fed that content."""
+    kind, _, digest = blob.partition("-")
+    return hashlib.new("sha1" if len(digest) == 40 else "sha256", b"blob %d\0" % size if kind == "git" else b"")
 
 
 def holds(file: Path, blob: str) -> bool:
-    return file.is_file() and blob_of(file, blob) == blob
+    if not file.is_file():
+        return False
+    with file.open("rb") as content:
+        size = os.fstat(content.fileno()).st_size
+        return blob.partition("-")[2] == hashlib.file_digest(content, lambda: _hasher(blob, size)).hexdigest()
 
 
 class Store:
@@ -49,6 +50,7 @@ class Store:
         self._locks: dict[str, threading.Lock] = {}
         self._naming = threading.Lock()
         self._serial_numbers = itertools.count()
+        self.download_sizes: list[int] = []
 
     def path(self, blob: str) -> Path:
         return self._blobs / blob
@@ -65,6 +67,9 @@ class Store:
 
     def add(self, chunks: Iterable[bytes], blob: str | None, size: int | None, limit: int) -> str:
         """Store a download, checked against the id and size that are known for it, and return its id."""
+        sha256 = hashlib.sha256()
+        # A git id starts from the size. Where that is not listed, the file is read again instead.
+        git = _hasher(blob, size) if blob and blob.startswith("git-") and size is not None else None
         with self.temporary() as download:
             received = 0
             with open(download, "xb", opener=lambda path, flags: os.open(path, flags, BLOB_MODE)) as file:
@@ -74,11 +79,14 @@ class Store:
                         raise RepoError(f"it is over the limit of {limit:,} bytes")
                     if size is not None and received > size:
                         break
+                    sha256.update(chunk)
+                    if git:
+                        git.update(chunk)
             if size not in (None, received):
                 raise TransientError(f"its size is not the {size:,} bytes that the Hub lists")
-            if blob and blob_of(download, blob) != blob:
+            plain = f"sha256-{sha256.hexdigest()}"
+            if blob and blob != plain and not (blob == f"git-{git.hexdigest()}" if git else holds(download, blob)):
                 raise TransientError("its content does not match the hash that the Hub lists")
-            plain = blob if blob and blob.startswith("sha256-") else blob_of(download)
             with self._naming:
                 if not self.has(plain):
                     download.replace(self.path(plain))
@@ -86,6 +94,7 @@ class Store:
                 if blob and blob != plain:
                     self.link(plain, self.path(blob))
                     self._verified.add(blob)
+                self.download_sizes.append(received)
             return blob or plain
 
     def link(self, blob: str, destination: Path) -> None:
@@ -110,7 +119,10 @@ class Store:
         try:
             yield path
         finally:
-            path.unlink(missing_ok=True)
+            if os.path.isdir(path):
+                shutil.rmtree(path)
+            else:
+                path.unlink(missing_ok=True)
 
     def sweep(self) -> None:
         """Delete content that no repo links to, unless this crawl fetched it for a repo that it could not finish."""
