@@ -89,6 +89,17 @@ class RepoFilter:
     def matches(self, repo: str) -> bool: ...
     def in_shard(self, repo: str) -> bool: ...
 
+@final
+class Gunzip:
+    """Both methods raise `ValueError` for damaged data."""
+
+    def __new__(cls) -> Gunzip: ...
+    def feed(self, data: bytes) -> tuple[bytes, int]:
+        """A piece of the content, of bounded size, and how many bytes of `data` were used."""
+
+    def finish(self) -> bytes:
+        """The last piece."""
+
 def files_to_fetch(listing: Sequence[str], configs_only: bool) -> list[tuple[str, int]] | None:
     """The paths that a scan reads, each with its size limit, or None if the listing has no tokenizer."""
 

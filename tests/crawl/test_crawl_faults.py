@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from email.utils import formatdate
+from pathlib import Path
 
 import pytest
 
@@ -126,7 +127,7 @@ def test_an_update_cut_at_any_step_is_never_checked_as_a_mix(site, monkeypatch):
         mirror, placed = site.folder / f"cut-{steps}", []
 
         def link_or_die(self, blob, destination, steps=steps, placed=placed):
-            if destination.parent.name == "a":
+            if Path(destination).parent.name == "a":
                 if len(placed) == steps:
                     raise Killed
                 placed.append(destination)
@@ -264,6 +265,6 @@ def test_a_file_system_without_hard_links_gets_copies(site, monkeypatch):
         raise OSError(errno.EPERM, "Operation not permitted")
 
     expected = undisturbed(site)
-    monkeypatch.setattr("pathlib.Path.hardlink_to", unsupported)
+    monkeypatch.setattr("os.link", unsupported)
     assert tables(site.crawl()) == tables(site.crawl()) == expected
     assert "8 reused" in site.notes[-1]

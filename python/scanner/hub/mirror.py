@@ -66,8 +66,8 @@ class Mirror:
     def write_index(self, folder: Path, index: Index) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         with self.store.temporary() as staged:
-            staged.write_bytes(index.encode())
-            staged.replace(folder / INDEX_FILE)
+            Path(staged).write_bytes(index.encode())
+            os.replace(staged, folder / INDEX_FILE)
 
     def update(self, folder: Path, index: Index, blobs: Mapping[str, str]) -> None:
         """Make the folder hold exactly these blobs, by path, besides the user's own files. Then write `index`."""
@@ -90,18 +90,19 @@ class Mirror:
         self.write_index(folder, replace(index, written=written))
 
     def _create(self, folder: Path, index: Index, blobs: Mapping[str, str]) -> None:
-        """A new folder is filled out of sight and appears whole, on a third of the system calls of an update."""
+        """A new folder is filled out of sight and appears whole, which takes fewer system calls than an update."""
         with self.store.temporary() as staged:
-            staged.mkdir()
+            os.mkdir(staged)
             written = {path: self._place(staged, path, blob) for path, blob in blobs.items()}
-            (staged / INDEX_FILE).write_bytes(replace(index, written=written).encode())
-            os.makedirs(folder.parent, exist_ok=True)
-            staged.rename(folder)
+            Path(staged, INDEX_FILE).write_bytes(replace(index, written=written).encode())
+            if not folder.parent.is_dir():
+                folder.parent.mkdir(parents=True)
+            os.rename(staged, folder)
 
-    def _place(self, folder: Path, path: str, blob: str) -> WrittenFile:
-        file = folder / path
+    def _place(self, folder: str | Path, path: str, blob: str) -> WrittenFile:
+        file = f"{folder}/{path}"
         if "/" in path:
-            file.parent.mkdir(parents=True, exist_ok=True)
+            os.makedirs(os.path.dirname(file), exist_ok=True)
         self.store.link(blob, file)
         return _describe(file, blob)
 
@@ -120,8 +121,8 @@ class Mirror:
         return file.samefile(self.store.path(blob))
 
 
-def _describe(file: Path, blob: str) -> WrittenFile:
-    status = file.stat()
+def _describe(file: str | Path, blob: str) -> WrittenFile:
+    status = os.stat(file)
     return WrittenFile(blob, status.st_size, status.st_mtime_ns)
 
 

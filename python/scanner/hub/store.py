@@ -30,10 +30,10 @@ def _hasher(blob: str, size: int) -> hashlib._Hash:
     return hashlib.new("sha1" if len(digest) == 40 else "sha256", b"blob %d\0" % size if kind == "git" else b"")
 
 
-def holds(file: Path, blob: str) -> bool:
-    if not file.is_file():
+def holds(file: str | Path, blob: str) -> bool:
+    if not os.path.isfile(file):
         return False
-    with file.open("rb") as content:
+    with open(file, "rb") as content:
         size = os.fstat(content.fileno()).st_size
         return blob.partition("-")[2] == hashlib.file_digest(content, lambda: _hasher(blob, size)).hexdigest()
 
@@ -52,8 +52,9 @@ class Store:
         self._serial_numbers = itertools.count()
         self.download_sizes: list[int] = []
 
-    def path(self, blob: str) -> Path:
-        return self._blobs / blob
+    def path(self, blob: str) -> str:
+        # Built several times for each file, where joining `Path` objects was a twentieth of a crawl's work.
+        return f"{self._blobs}/{blob}"
 
     def claim(self, blob: str) -> threading.Lock:
         """Held while a blob is fetched, so that other repos with that content wait for it."""
@@ -89,7 +90,7 @@ class Store:
                 raise TransientError("its content does not match the hash that the Hub lists")
             with self._naming:
                 if not self.has(plain):
-                    download.replace(self.path(plain))
+                    os.replace(download, self.path(plain))
                     self._verified.add(plain)
                 if blob and blob != plain:
                     self.link(plain, self.path(blob))
@@ -97,32 +98,32 @@ class Store:
                 self.download_sizes.append(received)
             return blob or plain
 
-    def link(self, blob: str, destination: Path) -> None:
+    def link(self, blob: str, destination: str) -> None:
         """Put a blob at `destination` in one step, in place of what is there."""
         with suppress(OSError):
             # The usual case: nothing is there. Any other fault shows again below.
-            return destination.hardlink_to(self.path(blob))
+            os.link(self.path(blob), destination)
+            return
         with self.temporary() as staged:
             try:
-                staged.hardlink_to(self.path(blob))
+                os.link(self.path(blob), staged)
             except OSError as error:
                 if error.errno in DISK_FULL:
                     raise
                 # The file system has no hard links, or this file has as many as it allows.
                 shutil.copyfile(self.path(blob), staged)
-            staged.replace(destination)
+            os.replace(staged, destination)
 
     @contextmanager
-    def temporary(self) -> Iterator[Path]:
+    def temporary(self) -> Iterator[str]:
         """An unused path on the mirror's file system. What a killed crawl leaves there, the next one clears."""
-        path = self._partial / str(next(self._serial_numbers))
+        path = f"{self._partial}/{next(self._serial_numbers)}"
         try:
             yield path
         finally:
-            if os.path.isdir(path):
-                shutil.rmtree(path)
-            else:
-                path.unlink(missing_ok=True)
+            if os.path.lexists(path):
+                remove = shutil.rmtree if os.path.isdir(path) else os.unlink
+                remove(path)
 
     def sweep(self) -> None:
         """Delete content that no repo links to, unless this crawl fetched it for a repo that it could not finish."""

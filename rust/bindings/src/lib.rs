@@ -5,6 +5,7 @@ mod columns;
 mod crawl;
 mod fix;
 mod fleet;
+mod gunzip;
 mod options;
 mod parquet;
 mod scan;
@@ -44,6 +45,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("DEFAULT_RELEASES", settings::DEFAULT_RELEASES)?;
     module.add("KNOWN_RELEASES", loader::RELEASES.each_ref().map(|release| release.version))?;
     module.add_class::<crawl::RepoFilter>()?;
+    module.add_class::<gunzip::Gunzip>()?;
     module.add_class::<scan::Scan>()?;
     module.add_class::<table::Table>()?;
     module.add_function(wrap_pyfunction!(fix::fix, module)?)?;
