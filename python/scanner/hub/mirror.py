@@ -67,7 +67,7 @@ class Mirror:
         folder.mkdir(parents=True, exist_ok=True)
         with self.store.temporary() as staged:
             Path(staged).write_bytes(index.encode())
-            os.replace(staged, folder / INDEX_FILE)
+            Path(staged).replace(folder / INDEX_FILE)
 
     def update(self, folder: Path, index: Index, blobs: Mapping[str, str]) -> None:
         """Make the folder hold exactly these blobs, by path, besides the user's own files. Then write `index`."""
@@ -92,17 +92,17 @@ class Mirror:
     def _create(self, folder: Path, index: Index, blobs: Mapping[str, str]) -> None:
         """A new folder is filled out of sight and appears whole, which takes fewer system calls than an update."""
         with self.store.temporary() as staged:
-            os.mkdir(staged)
+            Path(staged).mkdir()
             written = {path: self._place(staged, path, blob) for path, blob in blobs.items()}
             Path(staged, INDEX_FILE).write_bytes(replace(index, written=written).encode())
             if not folder.parent.is_dir():
                 folder.parent.mkdir(parents=True)
-            os.rename(staged, folder)
+            Path(staged).rename(folder)
 
     def _place(self, folder: str | Path, path: str, blob: str) -> WrittenFile:
         file = f"{folder}/{path}"
         if "/" in path:
-            os.makedirs(os.path.dirname(file), exist_ok=True)
+            Path(file).parent.mkdir(parents=True, exist_ok=True)
         self.store.link(blob, file)
         return _describe(file, blob)
 
@@ -122,7 +122,7 @@ class Mirror:
 
 
 def _describe(file: str | Path, blob: str) -> WrittenFile:
-    status = os.stat(file)
+    status = os.stat(file)  # noqa: PTH116 - a string, as in the store
     return WrittenFile(blob, status.st_size, status.st_mtime_ns)
 
 

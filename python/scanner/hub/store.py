@@ -4,6 +4,9 @@ Repo folders hold hard links to these files. A content that the Hub keeps in git
 has two ids, which are two names of one file here.
 """
 
+# Paths that are built for every file are strings: `Path` objects took a twentieth of a crawl's work.
+# ruff: noqa: PTH105, PTH112, PTH113, PTH123
+
 from __future__ import annotations
 
 import errno
@@ -53,7 +56,6 @@ class Store:
         self.download_sizes: list[int] = []
 
     def path(self, blob: str) -> str:
-        # Built several times for each file, where joining `Path` objects was a twentieth of a crawl's work.
         return f"{self._blobs}/{blob}"
 
     def claim(self, blob: str) -> threading.Lock:

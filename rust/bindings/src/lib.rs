@@ -46,6 +46,7 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("KNOWN_RELEASES", loader::RELEASES.each_ref().map(|release| release.version))?;
     module.add_class::<crawl::RepoFilter>()?;
     module.add_class::<gunzip::Gunzip>()?;
+    module.add_class::<scan::HeadStart>()?;
     module.add_class::<scan::Scan>()?;
     module.add_class::<table::Table>()?;
     module.add_function(wrap_pyfunction!(fix::fix, module)?)?;
