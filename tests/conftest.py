@@ -43,7 +43,7 @@ def cli():
     """`cli("scan", folder, input=..., cwd=..., env=...)` runs the command in a process of its own."""
 
     def run(*arguments, env=None, **options):
-        command = [sys.executable, "-m", "scanner", *map(str, arguments)]
+        command = [sys.executable, "-c", "from scanner.__main__ import run; run()", *map(str, arguments)]
         environment = os.environ | (env or {})
         return subprocess.run(command, capture_output=True, encoding="utf-8", env=environment, check=False, **options)
 

@@ -6,13 +6,17 @@ import sys
 from contextlib import suppress
 
 
-def run() -> None:
+def _main() -> None:
     # Nearly every object belongs to a module and lives until exit, so searching for cycles only costs time.
     gc.set_threshold(100_000)
     from scanner.cli import main
 
+    main(prog_name="scanner")
+
+
+def run() -> None:
     try:
-        main(prog_name="scanner")
+        _main()
     except SystemExit as ending:
         # Every file is closed by now. Freeing the tables and modules one by one would only delay the exit.
         if isinstance(ending.code, int):
@@ -24,4 +28,5 @@ def run() -> None:
 
 
 if __name__ == "__main__":
-    run()
+    # A profiler around `python -m scanner` needs the usual exit to write its data.
+    _main()

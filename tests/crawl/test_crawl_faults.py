@@ -1,5 +1,6 @@
 """A Hub that fails, lies or stalls, and a crawl that is killed or has company."""
 
+import contextlib
 import errno
 import json
 import random
@@ -268,3 +269,17 @@ def test_a_file_system_without_hard_links_gets_copies(site, monkeypatch):
     monkeypatch.setattr("os.link", unsupported)
     assert tables(site.crawl()) == tables(site.crawl()) == expected
     assert "8 reused" in site.notes[-1]
+
+
+def test_a_download_left_by_an_interrupted_crawl_does_not_disturb_the_next(tmp_path):
+    with contextlib.ExitStack() as left_over:
+        left_over.enter_context(store.Store(tmp_path).temporary())
+
+        def chunks():
+            yield b"first half"
+            left_over.close()
+            yield b", second half"
+
+        following = store.Store(tmp_path)
+        blob = following.add(chunks(), None, None, limit=100)
+    assert Path(following.path(blob)).read_bytes() == b"first half, second half"

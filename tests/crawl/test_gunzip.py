@@ -30,3 +30,7 @@ def test_damage_is_an_error(damaged):
 def test_a_small_answer_with_a_huge_content_comes_in_small_pieces():
     sizes = [len(piece) for piece in gunzipped([gzip.compress(bytes(50_000_000))])]
     assert sum(sizes) == 50_000_000 and max(sizes) < 1_000_000
+
+
+def test_an_empty_answer_is_empty_content():
+    assert not any(gunzipped([b""]))

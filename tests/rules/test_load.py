@@ -1,4 +1,5 @@
-from support import BERT, DROP, EOS, GENERIC, GPT2, LLAMA, LLAMA_SPM, MAP, MC, T5, TJ, token, vocab_files
+import scanner
+from support import BERT, DROP, EOS, GENERIC, GPT2, LLAMA, LLAMA_SPM, MAP, MC, T5, TC, TJ, token, vocab_files
 from support.examples import Failing, Passing, Raises, RuleExamples
 
 UNDEFINED = [{"SpecialToken": {"id": "<new>", "type_id": 0}}, {"Sequence": {"id": "A", "type_id": 0}}]
@@ -98,3 +99,8 @@ class TestLoad(RuleExamples):
         Failing("load-not-modelled", vocab_files(GPT2).named("XLMTokenizer").without(MC)),
         Passing("load-not-modelled", GPT2, "files not seen", options=ONLY_CONFIG),
     )
+
+
+def test_a_class_that_takes_no_plain_text_is_reported_though_its_files_are_missing(tmp_path):
+    (tmp_path / TC).write_text('{"tokenizer_class": "LayoutLMv2Tokenizer", "padding_side": "up"}')
+    assert "encoding-raises" in scanner.scan(tmp_path).counts("findings", "rule")

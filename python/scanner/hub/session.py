@@ -79,14 +79,15 @@ def request(method: str, url: str, headers: Mapping[str, str], seconds: float) -
 
 
 def gunzipped(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    stream = _core.Gunzip()
+    stream, is_empty = _core.Gunzip(), True
     for chunk in chunks:
-        unread = chunk
+        unread, is_empty = chunk, is_empty and not chunk
         while unread:
             piece, used = stream.feed(unread)
             unread = unread[used:]
             yield piece
-    yield stream.finish()
+    if not is_empty:
+        yield stream.finish()
 
 
 def _guarded(chunks: Iterator[bytes], seconds: float) -> Iterator[bytes]:

@@ -52,6 +52,8 @@ class Store:
         self._verified: set[str] = set()
         self._locks: dict[str, threading.Lock] = {}
         self._naming = threading.Lock()
+        # The threads of an interrupted crawl may still clear up their own paths, so no two crawls use the same.
+        self._temporary_prefix = f"{self._partial}/{os.urandom(8).hex()}"
         self._serial_numbers = itertools.count()
         self.download_sizes: list[int] = []
 
@@ -119,7 +121,7 @@ class Store:
     @contextmanager
     def temporary(self) -> Iterator[str]:
         """An unused path on the mirror's file system. What a killed crawl leaves there, the next one clears."""
-        path = f"{self._partial}/{next(self._serial_numbers)}"
+        path = f"{self._temporary_prefix}-{next(self._serial_numbers)}"
         try:
             yield path
         finally:

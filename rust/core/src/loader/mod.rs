@@ -75,7 +75,8 @@ fn load_class(attempt: &mut Attempt, chosen: Option<&'static str>) -> Option<Eff
     let is_custom = attempt.causes.iter().any(|cause| cause.kind == CauseKind::RemoteCode);
     let has_own_files = chosen.is_none() && (is_custom || attempt.folder.tokenizer_json.is_absent());
     let planned = if has_own_files { None } else { Route::new(attempt, name, class, defaults).follow() };
-    if planned.is_none() && attempt.raises() {
+    // Nothing below could add a cause, and the tokenizer would be dropped.
+    if planned.is_none() && attempt.raises() && defaults.takes_plain_text {
         return None;
     }
     let special = SpecialTokens::resolve(attempt, arguments, defaults);
