@@ -18,10 +18,10 @@ from scanner import _core
 from scanner.verify import environments
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from support.command import SCANNER
 from support.hub import serving
 
 HERE = Path(__file__).parent
-SCANNER = [sys.executable, "-c", "from scanner.__main__ import run; run()"]
 COMMON_FLAGS = ["--no-config", "--fail-on=never"]
 TIMES_ORJSON = {"configs": 3.0, "mirror": 5.0, "distinct": 1.5, "modern": 1.5}
 PUBLISHED_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

@@ -1,6 +1,5 @@
 import os
 import subprocess
-import sys
 import tarfile
 from functools import cache
 from pathlib import Path
@@ -41,9 +40,10 @@ def snapshot(request):
 @pytest.fixture(scope="session")
 def cli():
     """`cli("scan", folder, input=..., cwd=..., env=...)` runs the command in a process of its own."""
+    from support.command import SCANNER
 
     def run(*arguments, env=None, **options):
-        command = [sys.executable, "-c", "from scanner.__main__ import run; run()", *map(str, arguments)]
+        command = [*SCANNER, *map(str, arguments)]
         environment = os.environ | (env or {})
         return subprocess.run(command, capture_output=True, encoding="utf-8", env=environment, check=False, **options)
 

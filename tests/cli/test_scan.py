@@ -9,12 +9,13 @@ import pytest
 from scanner.cli import progress
 from scanner.report import FORMATS
 from support import GENERIC, TC, write_mirror
+from support.command import SCANNER
 from support.scans import HOSTILE, assert_only_our_markup, scan_of, tokenizer
 
 BROKEN = GENERIC.named("TokenizersBackend")
 RISKY = GENERIC.cfg(split_special_tokens=True)
 NOTABLE = GENERIC.cfg(is_local=True)
-COMMAND = [sys.executable, "-m", "scanner"]
+each_exit = pytest.mark.parametrize("command", [SCANNER, [sys.executable, "-m", "scanner"]], ids=["script", "module"])
 
 
 @pytest.mark.parametrize(
@@ -147,18 +148,20 @@ def test_a_scan_needs_none_of_the_slow_imports(cli, tmp_path, models, flags, nee
     assert not imported & {"polars", "rich", "huggingface_hub", "distributed", "tomllib"}
 
 
-def test_a_closed_pipe_is_quiet_and_keeps_the_exit_status(tmp_path):
+@each_exit
+def test_a_closed_pipe_is_quiet_and_keeps_the_exit_status(tmp_path, command):
     reader, writer = os.pipe()
     os.close(reader)
-    done = subprocess.run([*COMMAND, "scan", BROKEN.write(tmp_path)], stdout=writer, stderr=subprocess.PIPE)
+    done = subprocess.run([*command, "scan", BROKEN.write(tmp_path)], stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (done.returncode, done.stderr) == (1, b"")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
-def test_a_full_disk_is_one_line(tmp_path):
+@each_exit
+def test_a_full_disk_is_one_line(tmp_path, command):
     with open("/dev/full", "w") as full:  # noqa: PTH123
-        done = subprocess.run([*COMMAND, "scan", GENERIC.write(tmp_path)], stdout=full, stderr=subprocess.PIPE)
+        done = subprocess.run([*command, "scan", GENERIC.write(tmp_path)], stdout=full, stderr=subprocess.PIPE)
     assert (done.returncode, done.stderr) == (2, b"error: cannot write the results: No space left on device\n")
 
 

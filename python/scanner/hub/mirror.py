@@ -95,8 +95,7 @@ class Mirror:
             Path(staged).mkdir()
             written = {path: self._place(staged, path, blob) for path, blob in blobs.items()}
             Path(staged, INDEX_FILE).write_bytes(replace(index, written=written).encode())
-            if not folder.parent.is_dir():
-                folder.parent.mkdir(parents=True)
+            folder.parent.mkdir(parents=True, exist_ok=True)
             Path(staged).rename(folder)
 
     def _place(self, folder: str | Path, path: str, blob: str) -> WrittenFile:

@@ -11,10 +11,10 @@ from __future__ import annotations
 
 import errno
 import hashlib
-import itertools
 import os
 import shutil
 import threading
+import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -52,9 +52,6 @@ class Store:
         self._verified: set[str] = set()
         self._locks: dict[str, threading.Lock] = {}
         self._naming = threading.Lock()
-        # The threads of an interrupted crawl may still clear up their own paths, so no two crawls use the same.
-        self._temporary_prefix = f"{self._partial}/{os.urandom(8).hex()}"
-        self._serial_numbers = itertools.count()
         self.download_sizes: list[int] = []
 
     def path(self, blob: str) -> str:
@@ -90,7 +87,8 @@ class Store:
             if size not in (None, received):
                 raise TransientError(f"its size is not the {size:,} bytes that the Hub lists")
             plain = f"sha256-{sha256.hexdigest()}"
-            if blob and blob != plain and not (blob == f"git-{git.hexdigest()}" if git else holds(download, blob)):
+            streamed = (plain, f"git-{git.hexdigest()}") if git else (plain,)
+            if blob and blob not in streamed and not holds(download, blob):
                 raise TransientError("its content does not match the hash that the Hub lists")
             with self._naming:
                 if not self.has(plain):
@@ -121,7 +119,8 @@ class Store:
     @contextmanager
     def temporary(self) -> Iterator[str]:
         """An unused path on the mirror's file system. What a killed crawl leaves there, the next one clears."""
-        path = f"{self._temporary_prefix}-{next(self._serial_numbers)}"
+        # Random, because the threads of an interrupted crawl may still clear up their own paths.
+        path = f"{self._partial}/{uuid.uuid4().hex}"
         try:
             yield path
         finally:

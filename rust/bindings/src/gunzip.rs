@@ -1,4 +1,4 @@
-//! Inflates a download as it arrives, in less than half the time that Python's zlib takes.
+//! Inflates a download as it arrives, in about three fifths of the time that Python's zlib takes.
 
 use std::io::{self, Write};
 
