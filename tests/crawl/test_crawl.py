@@ -160,6 +160,20 @@ def test_a_repo_with_more_files_than_its_description_lists(site):
     assert statuses(site.crawl()) == {"acme/big": "checked"} and site.hub.stats()["requests"] == 1
 
 
+@pytest.mark.parametrize("states_its_cause", [True, False])
+def test_a_repo_without_a_tokenizer_is_remembered_whatever_its_reason_says(site, states_its_cause):
+    # The listing of so many files is cut short, so only the index can tell that there is no tokenizer.
+    first = site.publish({"acme/data": Repo({f"data/{n}": b"" for n in range(1000)})}).serve().crawl()
+    file = site.mirror / "acme/data/.scanner-index.json"
+    index = json.loads(file.read_text()) | {"reason": "worded otherwise"}
+    if not states_its_cause:
+        del index["skip_cause"]
+    file.write_text(json.dumps(index))
+    site.hub.stats()
+    assert tables(site.crawl()) == tables(first)
+    assert site.hub.stats()["by_kind"] == {"list": 1}
+
+
 def test_shards_split_a_crawl_as_they_split_a_scan(site):
     whole = site.publish({**FINE_TUNES, "acme/nested": NESTED}).serve().crawl()
     sizes = []

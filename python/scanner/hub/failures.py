@@ -24,6 +24,7 @@ class RefusedError(RepoError):
 
     @property
     def disabled(self) -> bool:
+        # The Hub sends no error code for this, so huggingface_hub's `hf_raise_for_status` reads the message too.
         return self.status == 403 and "disabled" in self.message
 
     @property

@@ -12,16 +12,11 @@ from pathlib import Path
 from scanner import _core
 from scanner.hub.client import Client, RemoteFile, RemoteRepo, announced_blob, file_route
 from scanner.hub.failures import RefusedError, RepoError, TransientError
-from scanner.hub.index import Index, Status, read_index
+from scanner.hub.index import Index, SkipCause, Status, read_index
 from scanner.hub.mirror import Mirror, is_intact
 from scanner.hub.names import REPO, stays_inside
 from scanner.hub.session import Response
 from scanner.hub.targets import Visit
-
-NO_TOKENIZER = "the repo has no tokenizer"
-GATED = "the repo is gated, and the crawl has no access"
-DISABLED = "the repo is disabled"
-GONE = "the repo was removed or made private during the crawl"
 
 # Access can be granted at any time, but asking costs a request per gated repo. Naming the repo asks at once.
 REFUSAL_LIFETIME = 12 * 3600
@@ -59,27 +54,29 @@ class Fetcher:
             return self._with_requests(repo, folder, previous)
         except RepoError as failure:
             if isinstance(failure, RefusedError) and failure.gated:
-                refusal = replace(self._index(repo, "skipped", GATED), gated=True, refused_at=time.time())
+                refusal = replace(self._skipped(repo, SkipCause.GATED), gated=True, refused_at=time.time())
                 return Plan(folder, previous, replace(refusal, login=self._transport.login), {})
             if isinstance(failure, RefusedError) and (failure.disabled or failure.code == "RepoNotFound"):
-                return Plan(folder, previous, self._index(repo, "skipped", DISABLED if failure.disabled else GONE), {})
+                cause = SkipCause.DISABLED if failure.disabled else SkipCause.GONE
+                return Plan(folder, previous, self._skipped(repo, cause), {})
             return Plan(folder, previous, self._index(repo, "incomplete", str(failure)), None)
 
     def _without_requests(self, visit: Visit, folder: Path, previous: Index | None) -> Plan | None:
         repo = visit.repo
         if repo.disabled:
-            return Plan(folder, previous, self._index(repo, "skipped", DISABLED), {})
+            return Plan(folder, previous, self._skipped(repo, SkipCause.DISABLED), {})
         same_commit = previous if previous and repo.commit and previous.commit == repo.commit else None
         if same_commit and self._is_current(folder, same_commit):
-            current = self._index(repo, same_commit.status, same_commit.reason)
+            kept = same_commit.skip_cause
+            current = self._skipped(repo, kept) if kept else self._index(repo, "complete")
             current = replace(current, configs_only=same_commit.configs_only, listing=same_commit.listing)
             return Plan(folder, previous, current, None)
         if repo.files is not None and self._wanted(list(repo.files)) is None:
             return Plan(folder, previous, self._listed(repo, list(repo.files)), {})
         if repo.gated and not self._transport.login:
-            return Plan(folder, previous, self._index(repo, "skipped", GATED), {})
+            return Plan(folder, previous, self._skipped(repo, SkipCause.GATED), {})
         if repo.gated and not visit.named and same_commit and self._was_refused(same_commit):
-            refusal = replace(self._index(repo, "skipped", GATED), refused_at=same_commit.refused_at)
+            refusal = replace(self._skipped(repo, SkipCause.GATED), refused_at=same_commit.refused_at)
             return Plan(folder, previous, replace(refusal, login=same_commit.login), {})
         return None
 
@@ -164,7 +161,7 @@ class Fetcher:
         """The files to fetch are worked out again, because a later version of scanner may read more of them."""
         wanted = self._wanted(index.listing)
         if wanted is None:
-            return index.reason == NO_TOKENIZER
+            return index.skip_cause is SkipCause.NO_TOKENIZER
         if index.status != "complete" or (index.configs_only and not self._configs_only):
             return False
         paths = {path for path, _ in wanted} | index.written.keys()
@@ -180,8 +177,11 @@ class Fetcher:
     def _listed(self, repo: RemoteRepo, listing: list[str]) -> Index:
         listing = sorted(filter(stays_inside, listing))
         if self._wanted(listing) is None:
-            return replace(self._index(repo, "skipped", NO_TOKENIZER), listing=listing)
+            return replace(self._skipped(repo, SkipCause.NO_TOKENIZER), listing=listing)
         return replace(self._index(repo, "complete"), listing=listing, configs_only=self._configs_only)
+
+    def _skipped(self, repo: RemoteRepo, cause: SkipCause) -> Index:
+        return replace(self._index(repo, "skipped", cause.reason), skip_cause=cause)
 
     def _index(self, repo: RemoteRepo, status: Status, reason: str | None = None) -> Index:
         return Index(
