@@ -9,6 +9,7 @@ import pytest
 import scanner
 from support import BERT, GENERIC, GPT2, LLAMA_SPM, MC, REMOTE, TC, TJ, Repo, vocab_files
 from support.crawling import FINE_TUNES, TOKEN, files, reason, statuses, tables
+from support.hub import serving
 
 WEIGHTS = {"model.safetensors": b"weights", "word2vec.model": b"more weights", "tokenization_custom.py": "x = 1"}
 NESTED = Repo(
@@ -197,6 +198,17 @@ def test_the_command_uses_the_stored_login_and_the_cache_folder(site, cli):
     written = [path.read_text(errors="replace") for path in cache.rglob("*") if path.is_file()]
     assert not any(TOKEN in text for text in (done.stdout, done.stderr, *written))
     assert site.hub.stats()["tokens_at_cdn"] == 0
+
+
+def test_the_proxy_of_the_environment_is_used(site, cli):
+    site.publish({"acme/a": GENERIC}).serve()
+    # A stand-in also answers requests for whole addresses, which is all that a proxy must do here.
+    with serving(site.root) as proxy:
+        variables = {"http_proxy": proxy.url, "no_proxy": "", "NO_PROXY": ""}
+        done = cli("crawl", "acme", "--mirror", site.mirror, "--fail-on=never", env=variables)
+        assert done.returncode == 0, done.stderr
+        assert proxy.stats()["files"] == len(GENERIC.files)
+    assert site.hub.stats()["requests"] == 0
 
 
 def test_transformers_loads_the_mirror(site, real):

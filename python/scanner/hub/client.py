@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -87,15 +86,15 @@ class Client:
         asked = set()
         while query not in asked:
             asked.add(query)
-            entries, link = self.transport.send(f"{route}?{query}", _read_json)
+            entries, next_page = self.transport.send(f"{route}?{query}", _read_json)
             if not isinstance(entries, list):
                 raise RepoError("the answer is not a list")
             yield from entries
-            following = re.search(r'<([^>]*)>\s*;\s*rel="?next"?', link)
-            if following is None:
+            if next_page is None:
                 return
-            # Only the cursor is taken: behind a proxy, the link names a host that must not get the token.
-            query = urlsplit(following[1]).query
+            # Behind a proxy, the link names a host that must not get the token. huggingface_hub's `paginate` would
+            # send it there, so only the cursor is taken.
+            query = urlsplit(next_page).query
         raise RepoError("its pages go round in a circle")
 
 
@@ -111,14 +110,14 @@ def announced_blob(response: Response) -> str | None:
     return _blob("sha256" if "X-Linked-Size" in headers and len(digest) == 64 else "git", digest)
 
 
-def _read_json(response: Response) -> tuple[Any, str]:
+def _read_json(response: Response) -> tuple[Any, str | None]:
     body = bytearray()
     for chunk in response.body:
         body += chunk
         if len(body) > LARGEST_ANSWER:
             raise RepoError("the answer does not end")
     try:
-        return json.loads(body), response.headers.get("Link", "")
+        return json.loads(body), response.next_page
     except (ValueError, RecursionError):
         raise TransientError("the answer is not JSON") from None
 

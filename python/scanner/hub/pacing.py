@@ -1,4 +1,8 @@
-"""When the workers of a crawl may send their next request."""
+"""When the workers of a crawl may send their next request.
+
+huggingface_hub's `http_backoff` pauses only the thread that met the rate limit, in a sleep that cannot be stopped, and
+version 0.36 of it reads neither `RateLimit` nor `Retry-After`.
+"""
 
 from __future__ import annotations
 

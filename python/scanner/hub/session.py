@@ -30,7 +30,8 @@ class NetworkError(TransientError):
     """No complete answer arrived."""
 
     def __init__(self, cause: Exception) -> None:
-        self.timed_out = "Timeout" in type(cause).__name__ or "timed out" in str(cause)
+        # Each HTTP library has its own time-out classes, and raises them from the socket's `TimeoutError`.
+        self.timed_out = any(isinstance(link, TimeoutError) for link in _chain(cause))
         super().__init__("the request timed out" if self.timed_out else f"the connection failed ({_describe(cause)})")
 
 
@@ -38,6 +39,7 @@ class NetworkError(TransientError):
 class Response:
     status: int
     headers: Mapping[str, str]  # Case-insensitive.
+    next_page: str | None  # The address that the Link header gives for it.
     body: Iterator[bytes]
 
 
@@ -75,7 +77,7 @@ def request(method: str, url: str, headers: Mapping[str, str], seconds: float) -
                 chunks = stack.enter_context(raw).iter_content(CHUNK_BYTES)
         except Exception as error:
             raise NetworkError(error) from None
-        yield Response(raw.status_code, raw.headers, _guarded(chunks, seconds))
+        yield Response(raw.status_code, raw.headers, raw.links.get("next", {}).get("url"), _guarded(chunks, seconds))
 
 
 def gunzipped(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -104,9 +106,11 @@ def _guarded(chunks: Iterator[bytes], seconds: float) -> Iterator[bytes]:
 
 def _describe(error: BaseException) -> str:
     """The system's words for the fault, else its kind. The libraries' own messages can quote signed URLs."""
-    cause: BaseException | None = error
-    while cause is not None:
-        if isinstance(cause, OSError) and isinstance(cause.strerror, str):
-            return cause.strerror
-        cause = cause.__cause__ or cause.__context__
-    return type(error).__name__
+    words = (link.strerror for link in _chain(error) if isinstance(link, OSError) and isinstance(link.strerror, str))
+    return next(words, type(error).__name__)
+
+
+def _chain(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__ or error.__context__

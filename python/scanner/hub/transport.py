@@ -87,6 +87,8 @@ class Transport:
         `shortcut` sees the headers of each answer from the Hub itself, redirects included, and may settle the result.
         """
         url = self.endpoint + path
+        # The HTTP libraries can follow redirects, but they show no answer before the last. A file that is already
+        # stored would then cost a second request, and so would each retry of a download, both out of the Hub's quota.
         for _ in range(REDIRECTS):
             outcome = self._with_retries(method, url, read, shortcut)
             if not isinstance(outcome, Redirect):
@@ -98,6 +100,8 @@ class Transport:
     def _with_retries(
         self, method: str, url: str, read: Callable[[Response], T], shortcut: Callable[[Response], T | None] | None
     ) -> T | Redirect:
+        # huggingface_hub's `http_backoff` returns before a streamed body is read, so it cannot retry a cut download or
+        # a wrong hash. It also logs each address, and those of the file servers are signed.
         failures = pauses = 0
         while True:
             answers_before = self._answers
