@@ -7,7 +7,9 @@ import venv
 
 import pytest
 
-from support import GENERIC, GPT2, REMOTE, TC, TJ, metaspace, write_mirror
+from scanner.verify import compare
+from scanner.verify.loader import TEXTS
+from support import GENERIC, GPT2, REMOTE, TC, TJ, Repo, metaspace, write_mirror
 
 LOSES_BOS = metaspace(None).cfg(add_bos_token=True)
 STAND_IN = """
@@ -90,6 +92,26 @@ class TestRealReleases:
         assert own["reference"]["tokens"] == ["<s>", "▁the", "▁cat"]
         assert own["release"]["tokens"] == ["▁the", "▁cat"]
         assert (rows["random", "5.27.1"]["random_ids"], rows["random", "5.27.1"]["drift"]) == (True, None)
+
+    def test_an_unread_vocabulary_is_told_from_a_narrow_one(self, cli, tmp_path):
+        bases = {"type": "WordLevel", "vocab": {"?": 0, "A": 1, "C": 2, "G": 3, "T": 4}, "unk_token": "?"}
+        mirror = {
+            "narrow": Repo({TC: {"tokenizer_class": "TokenizersBackend"}, TJ: {"added_tokens": [], "model": bases}}),
+            "unread": Repo({TC: {"tokenizer_class": "T5Tokenizer"}, "vocab.json": bases["vocab"]}),
+        }
+        done = cli("verify", write_mirror(tmp_path / "mirror", mirror), "--transformers", "5.27.1", "--format", "json")
+        assert [row["verdict"] for row in checks(done).values()] == ["loads", "unusable"]
+
+
+@pytest.mark.parametrize("said", ["loads", "unusable"])
+@pytest.mark.parametrize(("own_tokens", "result"), [(1, "unusable"), (4, "loads")])
+def test_the_result_does_not_follow_the_scan(tmp_path, said, own_tokens, result):
+    texts = [*TEXTS, "helloworld"]
+    seen = {"status": "loads", "class": "A", "special": {}, "texts": texts, "ids": [[0]] * 6, "own_tokens": own_tokens}
+    row = {"verdict": said, "class": "A", "tokens": None, "differs_on": None}
+    (check,) = compare.check(GPT2.write(tmp_path), {"5.27.1": seen}, {"5.27.1": row})
+    assert check.verdict == result
+    assert bool(check.disagreements) == (said != result)
 
 
 def test_a_wrong_verdict_is_shown(cli, tmp_path, stand_in):

@@ -51,6 +51,8 @@ def judge(score, check, reference):
     score.add("loaded", said["class"] != seen["class"] and "class", miss)
     if check.verdict == "unusable":
         return score.add("unusable", said["verdict"] != "unusable" and "unusable missed", miss)
+    if compare.is_hollow(seen) and not isinstance(seen.get("own_tokens"), int):
+        return None  # the record cannot tell an unread vocabulary from one for speech or DNA
     score.add("usable", said["verdict"] == "unusable" and "unusable false", miss)
     if said["verdict"] == "unusable" or check.drift is None or any(map(compare.is_hollow, (seen, reference.seen))):
         return None

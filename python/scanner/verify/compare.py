@@ -12,6 +12,7 @@ from scanner.verify.loader import PLAIN_TEXT, TEXTS, Observation
 Row = Mapping[str, Any]
 
 HOLLOW_IDS = 8  # a tokenizer with no vocabulary emits only its special tokens
+PLACEHOLDER_TOKENS = 1  # a class that finds no vocabulary may make up a token, as T5Tokenizer does with "▁"
 VOCABULARY_FILES = ("tokenizer.json", "vocab.*", "*.model", "*.spm")
 
 
@@ -26,15 +27,23 @@ def is_hollow(seen: Observation) -> bool:
     return len({token for ids in [*rows[: len(TEXTS)], rows[-1]] for token in ids or []}) <= HOLLOW_IDS
 
 
-def verdict(seen: Observation, folder: Path, said: str | None) -> str:
-    """What happened, in the words of the verdicts table. Where encoding cannot tell, the scan's word `said` stands."""
+def has_vocabulary(seen: Observation, folder: Path) -> bool:
+    """Whether the folder holds a vocabulary, and nothing shows that the release left it unread."""
+    own_tokens = seen.get("own_tokens")
+    if isinstance(own_tokens, int) and own_tokens <= PLACEHOLDER_TOKENS:
+        return False
+    return any(any(folder.glob(name)) for name in VOCABULARY_FILES)
+
+
+def verdict(seen: Observation, folder: Path) -> str:
+    """What happened, in the words of the verdicts table. It must not depend on what the scan said."""
     if seen["status"] == "environment":
         return "unknown"
     if seen["status"] != "loads":
         return str(seen["status"])
     if encodings(seen)[PLAIN_TEXT] is None:
         return "unusable"
-    if is_hollow(seen) and (said == "unusable" or not any(any(folder.glob(name)) for name in VOCABULARY_FILES)):
+    if is_hollow(seen) and not has_vocabulary(seen, folder):
         return "unusable"
     return "loads"
 
@@ -82,10 +91,9 @@ def check(folder: Path, seen: Mapping[str, Observation], said: Mapping[str, Row]
     """Judge one tokenizer. Both mappings are by release, and the first release in `seen` is the reference."""
     checks: list[Check] = []
     for release, observation in seen.items():
-        row = said.get(release)
-        actual = verdict(observation, folder, row["verdict"] if row else None)
+        actual = verdict(observation, folder)
         comparable = bool(checks) and checks[0].verdict == actual == "loads"
         comparable = comparable and not (checks[0].seen.get("random") or observation.get("random"))
         drift = changed_texts(checks[0].seen, observation) if comparable else None
-        checks.append(Check(release, observation, actual, row, drift))
+        checks.append(Check(release, observation, actual, said.get(release), drift))
     return checks

@@ -47,12 +47,18 @@ def inspect(tokenizer: Any, request: Json) -> Json:
     return {
         "class": type(tokenizer).__name__,
         "size": attempt(len, tokenizer),
+        "own_tokens": attempt(count_own_tokens, tokenizer),
         "special": attempt(lambda: {role: getattr(tokenizer, f"{role}_token_id") for role in ROLES}),
         "texts": texts,
         "ids": ids,
         "random": ids != [attempt(encode, text) for text in texts],
         "tokens": [attempt(lambda row: tokenizer.convert_ids_to_tokens(row), row) for row in ids],
     }
+
+
+def count_own_tokens(tokenizer: Any) -> int:
+    """The size of the vocabulary without its added and special tokens."""
+    return len(tokenizer.get_vocab().keys() - tokenizer.get_added_vocab().keys() - set(tokenizer.all_special_tokens))
 
 
 def link(name: str, folder: str) -> str:
