@@ -37,7 +37,7 @@ from scanner.hub import api
     type=click.IntRange(1, api.MAX_CONNECTIONS),
     default=api.DEFAULT_CONNECTIONS,
     show_default=True,
-    help="Requests in flight at once.",
+    help="Keep at most N requests in flight at once.",
 )
 @scan_options
 def crawl(

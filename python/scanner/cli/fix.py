@@ -35,7 +35,7 @@ _LINE_STYLES = {"+": "good", "-": "bad", "@": "frame"}
     "--output",
     metavar="DIR",
     type=click.Path(file_okay=False, path_type=Path),
-    help="With --diff: write one patch per repository into this folder.",
+    help="Write one patch per repo into this folder; needs --diff.",
 )
 @transformers_option
 @rule_options

@@ -68,6 +68,6 @@ class LazyGroup(click.Group):
 def main() -> None:
     """Check Hugging Face tokenizers across transformers releases, without running their code.
 
-    Exit status: 0 nothing at the failing level, 1 findings at that level, 2 a usage error, no tokenizer found or an
-    incomplete scan.
+    The exit status is 0 with no finding at the failing level, 1 with one, and 2 after a usage error, when no tokenizer
+    is found or when a scan is incomplete.
     """

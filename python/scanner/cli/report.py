@@ -16,5 +16,8 @@ from scanner.cli.output import show
 @click.argument("saved", metavar="SAVED...", nargs=-1, required=True, type=click.Path(path_type=Path))
 @output_options
 def report(saved: tuple[Path, ...], options: OutputFlags) -> None:
-    """Render a scan that --save wrote, with the exit status of a scan. Several shards are reported as one."""
+    """Render a scan that --save wrote. Several shards are reported as one.
+
+    The exit status is that of a scan.
+    """
     sys.exit(show(load(*saved), options))

@@ -41,7 +41,7 @@ LONGEST_TIMEOUT_S = 86_400
     type=click.IntRange(1, LONGEST_TIMEOUT_S),
     default=DEFAULT_TIMEOUT_S,
     show_default=True,
-    help="The time that one release gets for one tokenizer.",
+    help="Give each release this long for one tokenizer.",
 )
 @click.option("--details", is_flag=True, help="Show every changed text, with all its tokens.")
 @format_option("text", "json")
@@ -59,7 +59,9 @@ def verify(
     """Load tokenizers with real transformers releases, and compare with the verdicts.
 
     Any published release will do. Each is installed once, with uv, into an environment of its own. Loading is offline,
-    with remote code refused. Exits 1 on a failed load, on changed ids, or where the scan was wrong.
+    with remote code refused.
+
+    The exit status is 1 when a load fails, when ids change or when the scan was wrong.
     """
     settings = resolve_settings(**flags)
     texts = _lines(text) if text else []
