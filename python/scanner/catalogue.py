@@ -10,6 +10,7 @@ from scanner import _core
 from scanner.errors import UsageError
 
 SEVERITIES = ("error", "warning", "info")
+VERDICTS = ("loads", "unusable", "fails", "remote-code", "unknown")
 
 
 class Rule(NamedTuple):

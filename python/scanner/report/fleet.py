@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from scanner import _core
-from scanner.report.phrases import VERDICTS
+from scanner.catalogue import VERDICTS
 
 if TYPE_CHECKING:
     from scanner.report.view import View

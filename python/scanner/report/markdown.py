@@ -6,9 +6,10 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import TYPE_CHECKING, TextIO
 
+from scanner.catalogue import VERDICTS
 from scanner.report.fleet import Cause, Fleet
 from scanner.report.markup import code, prose, table
-from scanner.report.phrases import SHIFTS, VERDICTS, advice, caveats, fixes, position, some_of, totals
+from scanner.report.phrases import SHIFTS, advice, caveats, fixes, position, some_of, totals
 from scanner.wording import count
 
 if TYPE_CHECKING:

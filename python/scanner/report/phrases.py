@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from scanner.report.fleet import Cause, Fleet
     from scanner.report.view import Row, View
 
-VERDICTS = ("loads", "unusable", "fails", "remote-code", "unknown")
 FINDING_NOUNS = {"error": "error", "warning": "warning", "info": "info finding"}
 # What a change of release does to one tokenizer, and to several.
 SHIFTS = {

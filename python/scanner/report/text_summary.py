@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from scanner.catalogue import VERDICTS
 from scanner.report.fleet import Cause, Fleet
-from scanner.report.phrases import SHIFTS, VERDICTS, advice, fixes, rounded, some_of
+from scanner.report.phrases import SHIFTS, advice, fixes, rounded, some_of
 from scanner.report.terminal import Span, Terminal
 from scanner.report.text_details import VERDICT_STYLES, write_findings
 from scanner.wording import count
