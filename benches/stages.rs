@@ -10,9 +10,10 @@ use divan::counter::{BytesCount, ItemsCount};
 use divan::{Bencher, black_box};
 use scanner_core::engine::Checker;
 use scanner_core::files::{Folder, Kind, names};
+use scanner_core::formats::json;
+use scanner_core::loaders;
 use scanner_core::settings::{Options, Settings};
 use scanner_core::source::{self, Candidate, Input};
-use scanner_core::{json, loader};
 
 const WORKLOADS: [&str; 3] = ["configs", "mirror", "modern"];
 
@@ -46,9 +47,7 @@ fn summarize(bencher: Bencher, workload: &str) {
 #[divan::bench(args = WORKLOADS, max_time = 2)]
 fn load(bencher: Bencher, workload: &str) {
     each_folder(bencher, workload, |checker, folder| {
-        for release in &checker.settings.releases {
-            black_box(loader::load(folder, release));
-        }
+        black_box(loaders::load_each(folder, &checker.settings.loaders));
     });
 }
 

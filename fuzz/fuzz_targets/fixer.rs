@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use scanner_core::engine::Checker;
 use scanner_core::files::names;
-use scanner_core::fix::Safety;
+use scanner_core::report::fix::Safety;
 use scanner_core::fixer::{self, Plan};
 use scanner_core::settings::{Options, Settings};
 use scanner_core::source::{Candidate, Content, Entry, EntryKind, Origin};
@@ -36,7 +36,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 
     let Some(first) = plan(folder.path(), allowed).filter(|plan| !plan.applied.is_empty()) else { return };
     for (name, text) in &first.draft.changed {
-        assert!(!name.ends_with(".json") || scanner_core::json::parse(text.as_bytes()).is_ok());
+        assert!(!name.ends_with(".json") || scanner_core::formats::json::parse(text.as_bytes()).is_ok());
         fs::write(folder.path().join(name), text.as_bytes()).unwrap();
     }
     let second = plan(folder.path(), allowed).unwrap();

@@ -2,7 +2,7 @@
 #![no_main]
 
 use scanner_core::files::{File, Kind, SharedMembers, Summary};
-use scanner_core::json::{self, Value, edit, span};
+use scanner_core::formats::json::{self, Value, edit, span};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for kind in [Kind::TokenizerConfig, Kind::TokenizerJson, Kind::VocabJson, Kind::MergesTxt, Kind::VocabTxt] {

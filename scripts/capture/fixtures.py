@@ -26,6 +26,7 @@ def marker(name: str) -> str:
 
 UNK_PIECE, CONTROL_PIECE, USER_PIECE = marker("unk_piece"), marker("control"), "USERPIECE"
 ONLY_IN_FILE = marker("only_in_file")
+ROLE_MARKERS = tuple(map(marker, ROLES))
 # Tokens that classes write into their templates by name.
 LITERALS = [
     *("<s>", "</s>", "<unk>", "<pad>", "<mask>", "[CLS]", "[SEP]", "[UNK]", "<cls>", "<sep>", "<|endoftext|>", "."),
@@ -41,7 +42,7 @@ TOKENS = [
     *(f"##{letter}" for letter in LETTERS),
     *(f"{letter}</w>" for letter in LETTERS),
     *LITERALS,
-    *map(marker, ROLES),
+    *ROLE_MARKERS,
 ]
 # The unknown piece is second, where no class expects it. The merged pieces rank by score against their order.
 PIECES = ["<s>", UNK_PIECE, "</s>", CONTROL_PIECE, USER_PIECE, "▁", *MERGED, *LETTERS]
@@ -126,7 +127,7 @@ def tokenizer_json(algorithm: str, inputs: dict[str, str], *, twin: bool) -> Jso
 
 def pieces(kind: str) -> list[str]:
     """Some Unigram classes look for their special tokens among the pieces. BPE converters put them in themselves."""
-    return [*PIECES, *map(marker, ROLES)] if kind == "unigram" else PIECES
+    return [*PIECES, *ROLE_MARKERS] if kind == "unigram" else PIECES
 
 
 def is_model_file(name: str) -> bool:
@@ -157,7 +158,7 @@ def _score(token: str) -> float:
     """Special tokens score zero, by which a class may look for them."""
     if token in MERGED:
         return MERGED.index(token) - 4.0
-    return 0.0 if token in map(marker, ROLES) else -5.0
+    return 0.0 if token in ROLE_MARKERS else -5.0
 
 
 def _new_proto() -> Any:

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use arrow_array::builder::{LargeListBuilder, StringViewBuilder};
 use arrow_array::{ArrayRef, BooleanArray, Int64Array, RecordBatch, TimestampMicrosecondArray};
-use scanner_core::rows::{AddedTokenRow, FindingRow, ROLES, Scanned, TokenizerRow, VerdictRow};
+use scanner_core::report::rows::{AddedTokenRow, FindingRow, ROLES, Scanned, TokenizerRow, VerdictRow};
 
 pub const TABLES: [&str; 4] = ["tokenizers", "verdicts", "findings", "added_tokens"];
 
@@ -59,7 +59,7 @@ fn tokenizers(mut table: Columns<TokenizerRow>) -> RecordBatch {
 }
 
 fn verdicts(mut table: Columns<VerdictRow>) -> RecordBatch {
-    table.text("transformers", |row| Some(row.release.version));
+    table.text("transformers", |row| Some(row.loader.version()));
     table.text("verdict", |row| Some(row.verdict.as_str()));
     table.text("class", |row| row.class);
     table.text("tokens", |row| row.tokens);
@@ -80,7 +80,7 @@ fn findings(mut table: Columns<FindingRow>) -> RecordBatch {
     table.text("pointer", |row| row.reported.finding.pointer.as_ref());
     table.text("message", |row| Some(&row.reported.finding.message));
     table.text("help", |row| row.reported.finding.help.as_ref());
-    table.list("transformers", |row| row.reported.finding.releases.iter().map(|release| release.version));
+    table.list("transformers", |row| row.reported.finding.loaders.iter().map(|release| release.version()));
     table.text("fix", |row| row.reported.finding.fix.as_ref().map(|fix| fix.safety.as_str()));
     table.text("fingerprint", |row| Some(format!("{:016x}", row.reported.fingerprint)));
     table.text("excerpt", |row| row.excerpt.as_ref().map(|excerpt| &excerpt.text));

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
-use scanner_core::finding::Severity;
-use scanner_core::fix::Safety;
 use scanner_core::fixer::{self, Mode, Patch, Proposal, Repaired};
+use scanner_core::report::finding::Severity;
+use scanner_core::report::fix::Safety;
 
 use crate::options::settings;
 use crate::scan::{poller, stopped_error};

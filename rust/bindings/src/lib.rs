@@ -14,7 +14,8 @@ mod template;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use scanner_core::{limits, loader, rules as registry, settings};
+use scanner_core::loaders::transformers;
+use scanner_core::{limits, rules as registry, settings};
 
 #[pyfunction]
 fn rules(py: Python<'_>) -> PyResult<Vec<Bound<'_, PyDict>>> {
@@ -43,7 +44,10 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("__version__", env!("CARGO_PKG_VERSION"))?;
     module.add("MAX_CONFIG_BYTES", limits::CONFIG_BYTES)?;
     module.add("DEFAULT_RELEASES", settings::DEFAULT_RELEASES)?;
-    module.add("KNOWN_RELEASES", loader::RELEASES.each_ref().map(|release| release.version))?;
+    module.add(
+        "KNOWN_RELEASES",
+        transformers::Release::all().iter().map(|release| release.version).collect::<Vec<_>>(),
+    )?;
     module.add_class::<crawl::RepoFilter>()?;
     module.add_class::<gunzip::Gunzip>()?;
     module.add_class::<scan::HeadStart>()?;

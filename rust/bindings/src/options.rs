@@ -28,5 +28,5 @@ pub fn settings(options: &Bound<'_, PyAny>) -> PyResult<Settings> {
 #[pyfunction]
 pub fn check_options(options: &Bound<'_, PyAny>) -> PyResult<(Vec<&'static str>, Vec<String>)> {
     let settings = settings(options)?;
-    Ok((settings.releases.iter().map(|release| release.version).collect(), settings.notes))
+    Ok((settings.loaders.iter().map(|release| release.version()).collect(), settings.notes))
 }

@@ -64,7 +64,7 @@ pub fn scan(
     let scan = scan.map_err(stopped_error)?;
     Ok(Scan {
         tables: tables(py, &scan.batches, settings.added_tokens)?.unbind(),
-        releases: settings.releases.iter().map(|release| release.version).collect(),
+        releases: settings.loaders.iter().map(|release| release.version()).collect(),
         rules: settings.rules.iter().map(|(rule, _)| rule.name).collect(),
         notes: settings.notes,
         found: scan.found,

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use scanner_core::loader::Release;
+use scanner_core::loaders::Loader;
+use scanner_core::loaders::transformers::Release;
 use scanner_core::template;
 
 #[pyfunction]
@@ -15,7 +16,7 @@ pub fn render_probes(
 ) -> PyResult<Vec<(String, &'static str, String)>> {
     let release = Release::get(release).ok_or_else(|| PyValueError::new_err(format!("unknown release {release}")))?;
     let tokens = tokens.into_iter().map(|(name, token)| (name.into(), token.into())).collect();
-    let renders = template::render_probes(text, release, &tokens).into_iter();
+    let renders = template::render_probes(text, Loader::new(release), &tokens).into_iter();
     let rows = renders.map(|(arguments, rendered)| match rendered {
         Ok(prompt) => (arguments.to_string(), "renders", prompt),
         Err(failure) if failure.is_raised() => (arguments.to_string(), "raises", failure.reason),

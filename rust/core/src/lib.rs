@@ -3,25 +3,20 @@
 #![forbid(unsafe_code)]
 
 mod cache;
-mod drift;
+mod compare;
 pub mod engine;
-mod excerpt;
 pub mod files;
-pub mod finding;
-pub mod fix;
 pub mod fixer;
 pub mod fleet;
-pub mod json;
+pub mod formats;
 pub mod limits;
-pub mod loader;
-pub mod rows;
+pub mod loaders;
+pub mod report;
 pub mod rules;
-mod secrets;
 pub mod settings;
 pub mod shard;
 pub mod source;
-mod step;
 pub mod template;
-mod wording;
+pub mod tokenizer;
 
 pub use settings::UsageError;

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use crate::drift::{Comparer, Drift};
+use crate::compare::{Comparer, Drift};
 use crate::files::Folder;
 use crate::limits::{FRAMING_TOKENS, NAMED_TOKENS};
-use crate::loader::{self, Outcome};
+use crate::loaders::{self, Outcome};
 use crate::rules::{Context, Report, Reported};
 use crate::settings::Settings;
 use crate::source::{Candidate, Contents, Reader};
-use crate::{step, template};
+use crate::template;
+use crate::tokenizer::step;
 
 /// The settings and the caches of one scan. Its threads share it.
 pub struct Checker<'a> {
@@ -49,7 +50,7 @@ impl<'a> Checker<'a> {
 
     pub fn check(&self, folder: &Folder) -> Checked {
         let settings = self.settings;
-        let outcomes: Vec<_> = settings.releases.iter().map(|release| loader::load(folder, release)).collect();
+        let outcomes = loaders::load_each(folder, &settings.loaders);
         if let Some(reason) = too_many_tokens(folder, &outcomes) {
             let (drifts, template) = (vec![None; outcomes.len()], template::Columns::default());
             return Checked { outcomes, drifts, template, findings: Vec::new(), ignored: 0, incomplete: Some(reason) };
@@ -63,7 +64,7 @@ impl<'a> Checker<'a> {
         }
         for &(rule, severity) in &settings.rules {
             (rule.check)(&context, &mut report);
-            report.close(rule, severity, &settings.releases);
+            report.close(rule, severity, &settings.loaders);
         }
         let Report { mut findings, incomplete, .. } = report;
         let found = findings.len();
@@ -75,7 +76,7 @@ impl<'a> Checker<'a> {
 
 /// Drift and the rules search the added tokens once for each of these.
 fn too_many_tokens(folder: &Folder, outcomes: &[Outcome]) -> Option<String> {
-    let mut tokenizers = outcomes.iter().filter_map(|outcome| outcome.tokenizer.as_ref());
+    let mut tokenizers = outcomes.iter().filter_map(|outcome| outcome.tokenizer.as_deref());
     if tokenizers.any(|tokenizer| tokenizer.named.len() > NAMED_TOKENS) {
         return Some(format!("it is over the limit of {NAMED_TOKENS} named tokens"));
     }

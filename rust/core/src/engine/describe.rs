@@ -8,11 +8,12 @@ use compact_str::CompactString;
 
 use super::Checked;
 use crate::files::{AddedToken, Algorithm, Folder};
-use crate::json::Value;
-use crate::loader::{Backend, Outcome, Verdict};
-use crate::rows::{ROLES, TokenizerRow};
+use crate::formats::json::Value;
+use crate::loaders::{Outcome, Verdict};
+use crate::report::rows::{ROLES, TokenizerRow};
+use crate::report::secrets::mask;
 use crate::rules::remote_code_column;
-use crate::secrets::mask;
+use crate::tokenizer::Backend;
 
 /// transformers takes a longer `model_max_length` for no limit, and no real limit comes near what Int64 holds.
 const LONGEST_LIMIT: f64 = 1e18;
@@ -36,7 +37,7 @@ pub fn describe(row: &mut TokenizerRow, folder: &Folder, checked: &Checked) {
     row.supports_assistant_mask = template.supports_assistant_mask;
 
     let usable = || outcomes.iter().filter(|outcome| outcome.verdict == Verdict::Unknown);
-    let loaded = outcomes.iter().find_map(Outcome::working).or_else(|| usable().find_map(|it| it.tokenizer.as_ref()));
+    let loaded = outcomes.iter().find_map(Outcome::working).or_else(|| usable().find_map(|it| it.tokenizer.as_deref()));
     row.named = ROLES.map(|role| match loaded {
         Some(tokenizer) => tokenizer.named(role).map(|named| masked(&named.content)),
         None => folder.declared_token(role).map(masked),

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 
 use super::{Checker, catch_panic, pool, scan_one};
 use crate::limits::ROWS_AHEAD;
-use crate::rows::{Scanned, Status};
+use crate::report::rows::{Scanned, Status};
 use crate::settings::{Settings, UsageError};
 use crate::source::{self, Candidate, Input};
 

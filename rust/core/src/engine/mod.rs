@@ -17,7 +17,7 @@ use rayon::prelude::*;
 pub use check::{Checked, Checker};
 pub use head_start::HeadStart;
 
-use crate::rows::{Scanned, Status};
+use crate::report::rows::{Scanned, Status};
 use crate::settings::{Settings, UsageError};
 use crate::source::{self, Candidate, Content, Input};
 use crate::template;
@@ -64,7 +64,7 @@ pub fn scan<B: Send, E>(
     if let Some(early) = head_start {
         early.stop();
     }
-    let prepare = || settings.releases.par_iter().for_each(|release| release.prepare());
+    let prepare = || settings.loaders.par_iter().for_each(|release| release.prepare());
     supervise(settings.threads, poll, |progress| {
         rayon::join(|| run(inputs, settings, head_start, progress, &pack), prepare).0
     })
@@ -177,6 +177,6 @@ mod tests {
         let scanned = survive_panic(&candidates[0], &settings, || panic!("index {} is out of range", 7));
         assert_eq!(scanned.tokenizer.status, Status::Incomplete);
         assert_eq!(scanned.tokenizer.reason.unwrap(), "internal error, please report it: index 7 is out of range");
-        assert!(scanned.verdicts.iter().all(|row| row.verdict == crate::loader::Verdict::Unknown));
+        assert!(scanned.verdicts.iter().all(|row| row.verdict == crate::loaders::Verdict::Unknown));
     }
 }

@@ -6,22 +6,23 @@ use compact_str::CompactString;
 
 use super::Checked;
 use super::describe::describe;
-use crate::drift::Drift;
-use crate::excerpt;
+use crate::compare::Drift;
 use crate::files::{Folder, names};
-use crate::finding::{Severity, Text};
-use crate::loader::{Backend, Outcome, Verdict};
-use crate::rows::{AddedTokenRow, FindingRow, ROLES, Scanned, Status, TokenizerRow, VerdictRow};
+use crate::loaders::{Outcome, Verdict};
+use crate::report::excerpt;
+use crate::report::finding::{Severity, Text};
+use crate::report::rows::{AddedTokenRow, FindingRow, ROLES, Scanned, Status, TokenizerRow, VerdictRow};
+use crate::report::secrets::{Saved, mask};
 use crate::rules::Reported;
-use crate::secrets::{Saved, mask};
 use crate::settings::Settings;
 use crate::source::{self, Candidate, Content, Contents};
+use crate::tokenizer::Backend;
 
 /// The rows of a tokenizer that was not checked. Its verdicts are `unknown`.
 pub fn unchecked(candidate: &Candidate, settings: &Settings, status: Status, reason: &str) -> Scanned {
     let reason = Some(mask(reason).into_owned());
-    let verdicts = settings.releases.iter().map(|release| VerdictRow {
-        release,
+    let verdicts = settings.loaders.iter().map(|&loader| VerdictRow {
+        loader,
         verdict: Verdict::Unknown,
         class: None,
         tokens: None,
@@ -76,13 +77,13 @@ fn identity(candidate: &Candidate) -> TokenizerRow {
 
 fn verdict(outcome: &Outcome, drift: Option<&Drift>, secrets: &Saved) -> VerdictRow {
     VerdictRow {
-        release: outcome.release,
+        loader: outcome.loader,
         verdict: outcome.verdict,
         class: outcome.loaded_class(),
         tokens: drift.map(|drift| drift.tokens.as_str()),
         differs_on: drift.and_then(Drift::witness_text).filter(|text| !secrets.appear_in(text)).map(str::to_owned),
-        reason: outcome.reason().map(|reason| secrets.mask(reason).into_owned()),
-        ids: ROLES.map(|role| outcome.tokenizer.as_ref()?.named(role)?.id),
+        reason: outcome.reason().map(|reason| secrets.mask(&reason).into_owned()),
+        ids: ROLES.map(|role| outcome.tokenizer.as_deref()?.named(role)?.id),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Damage, damage};
-use crate::json::{Document, Duplicate, Value};
+use crate::formats::json::{Document, Duplicate, Value};
 
 /// A small JSON file.
 #[derive(Debug)]

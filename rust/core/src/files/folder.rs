@@ -6,7 +6,7 @@ use super::{
     Algorithm, Config, Damage, File, MergesTxt, SentencePiece, SentencePieceModel, Summary, Text, TokenizerConfig,
     TokenizerJson, VocabJson, VocabTxt, Vocabulary, names,
 };
-use crate::json::Value;
+use crate::formats::json::Value;
 
 #[derive(Clone, Debug, Default)]
 pub struct Folder {

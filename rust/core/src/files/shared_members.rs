@@ -7,8 +7,8 @@ use std::ops::Range;
 use std::sync::{Arc, PoisonError, RwLock};
 
 use super::TokenizerConfig;
-use crate::json::span::{self, Span};
-use crate::json::{self, Value};
+use crate::formats::json::span::{self, Span};
+use crate::formats::json::{self, Value};
 use crate::limits;
 
 /// A smaller member is as quick to parse as to look up.

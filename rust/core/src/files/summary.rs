@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{
     Config, File, MergesTxt, SentencePiece, Text, TokenizerConfig, TokenizerJson, Twins, VocabJson, VocabTxt, damage,
 };
-use crate::json::{self, Document};
+use crate::formats::json::{self, Document};
 use crate::limits::{self, Exceeded};
 
 /// The names of the files that are read.

@@ -7,7 +7,7 @@ use compact_str::CompactString;
 use indexmap::IndexMap;
 
 use super::Config;
-use crate::json::{self, Document, Duplicate, Object, Value, View};
+use crate::formats::json::{self, Document, Duplicate, Object, Value, View};
 
 const TABLE: &str = "added_tokens_decoder";
 const LARGE_TABLE: usize = 256;

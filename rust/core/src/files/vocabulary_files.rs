@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::config::universal_newlines;
 use super::vocabulary::offset;
 use super::{Damage, Merges, Twins, Vocabulary, VocabularyBuilder, damage, merges};
-use crate::json::Document;
+use crate::formats::json::Document;
 
 #[derive(Debug)]
 pub struct VocabJson {

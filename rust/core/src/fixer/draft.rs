@@ -6,8 +6,8 @@ use std::sync::Arc;
 use compact_str::CompactString;
 
 use crate::files::Folder;
-use crate::fix::{Action, Fix};
-use crate::json::{self, edit};
+use crate::formats::json::{self, edit};
+use crate::report::fix::{Action, Fix};
 use crate::source::{Contents, Reader};
 
 #[derive(Clone, Debug)]

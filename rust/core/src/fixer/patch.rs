@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, Hunk, InternedInput, Token};
 
-use crate::secrets;
+use crate::report::secrets;
 
 const CONTEXT_LINES: u32 = 3;
 

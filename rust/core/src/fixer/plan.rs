@@ -1,13 +1,16 @@
 //! Chooses the fixes for one tokenizer: one at a time, each judged by scanning the result.
 
 use super::Draft;
+use crate::compare;
 use crate::engine::{Checked, Checker};
-use crate::finding::Severity;
-use crate::fix::{Fix, Safety};
-use crate::loader::{self, Outcome, Verdict};
+use crate::limits;
+use crate::loaders::{self, transformers};
+use crate::loaders::{Outcome, Verdict};
+use crate::report::finding::Severity;
+use crate::report::fix::{Fix, Safety};
+use crate::report::secrets;
 use crate::rules::{self, Reported};
 use crate::source::Contents;
-use crate::{drift, limits, secrets};
 
 /// A fix that a finding offered.
 #[derive(Clone, Debug)]
@@ -85,8 +88,8 @@ impl State {
         }
         let has_fix = findings.iter().any(|reported| reported.finding.fix.is_some());
         let is_compared = has_fix || !draft.changed.is_empty();
-        let releases = loader::RELEASES.iter().filter(|_| is_compared);
-        let outcomes = releases.map(|release| loader::load(&draft.folder, release)).collect();
+        let outcomes =
+            if is_compared { loaders::load_each(&draft.folder, &transformers::loaders()) } else { Vec::new() };
         Ok(Self { draft, findings, outcomes, tried: Vec::new(), declined: Vec::new() })
     }
 
@@ -112,10 +115,9 @@ impl State {
         let next = Self::of(draft, checker)?;
         for (before, after) in self.outcomes.iter().zip(&next.outcomes) {
             // A fix for drift moves the other releases towards the reference, which must stay where it is.
-            let is_pinned =
-                rules::is_about_drift(rule) && checker.settings.releases[0].version == before.release.version;
+            let is_pinned = rules::is_about_drift(rule) && checker.settings.loaders[0] == before.loader;
             if let Some(harm) = harm(before, after, fix.safety == Safety::Safe || is_pinned) {
-                return Err(format!("on transformers {} it would {harm}", before.release.version));
+                return Err(format!("on {} {} it would {harm}", before.loader.runtime(), before.loader.version()));
             }
         }
         if next.findings.iter().any(|reported| reported.finding.fix.as_ref() == Some(fix)) {
@@ -136,7 +138,7 @@ fn harm(before: &Outcome, after: &Outcome, must_keep_tokens: bool) -> Option<Str
     // Where the verdict is unknown the class is all that vouches for the unseen parts.
     let is_vouched_for = before.verdict == Verdict::Loads || before.class == after.class;
     let same_tokens = match (&before.tokenizer, &after.tokenizer) {
-        (Some(before), Some(after)) => drift::same_tokens(before, after),
+        (Some(before), Some(after)) => compare::same_tokens(before, after),
         (before, after) => before.is_none() && after.is_none(),
     };
     (!is_vouched_for || !same_tokens).then(|| "risk changing token ids or named tokens".into())

@@ -9,8 +9,8 @@ use rayon::prelude::*;
 use super::store::{self, Change};
 use super::{Patch, Proposal, plan};
 use crate::engine::{self, Checker, Stopped};
-use crate::finding::Severity;
-use crate::fix::Safety;
+use crate::report::finding::Severity;
+use crate::report::fix::Safety;
 use crate::settings::{Settings, UsageError};
 use crate::source::{self, Candidate, Content, Input, display};
 

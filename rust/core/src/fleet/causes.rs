@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Found, Member, ReleaseSet, Tokenizer};
-use crate::finding::Severity;
-use crate::fix::Safety;
+use crate::report::finding::Severity;
+use crate::report::fix::Safety;
 
 const EXAMPLES: usize = 3;
 

@@ -13,7 +13,7 @@ use serde::Serialize;
 use causes::{Cause, Repairable};
 use shifts::Shift;
 
-use crate::finding::Severity;
+use crate::report::finding::Severity;
 
 /// A row of `tokenizers`.
 #[derive(Clone, Copy, Debug)]

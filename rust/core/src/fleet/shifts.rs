@@ -6,9 +6,9 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{Found, Judged, Tokenizer};
-use crate::drift::Tokens;
-use crate::finding::Severity;
-use crate::loader::Verdict;
+use crate::compare::Tokens;
+use crate::loaders::Verdict;
+use crate::report::finding::Severity;
 use crate::rules;
 
 /// The tokenizers that a move affects in one way, and the rules that say why, each with its number of tokenizers.

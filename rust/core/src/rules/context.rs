@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::drift::Drift;
+use crate::compare::Drift;
 use crate::files::Folder;
-use crate::loader::{Effective, Outcome, Release};
+use crate::loaders::Loader;
+use crate::loaders::Outcome;
 use crate::template::Templates;
+use crate::tokenizer::Tokenizer;
 
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
@@ -19,17 +21,17 @@ pub struct Context<'a> {
 
 impl<'a> Context<'a> {
     /// Each release that ends up with a tokenizer. Where files are unseen, it has settings and named tokens only.
-    pub fn tokenizers(&self) -> impl Iterator<Item = (&'static Release, &'a Effective)> + use<'a> {
-        self.outcomes.iter().filter_map(|outcome| Some((outcome.release, outcome.tokenizer.as_ref()?)))
+    pub fn tokenizers(&self) -> impl Iterator<Item = (Loader, &'a Tokenizer)> + use<'a> {
+        self.outcomes.iter().filter_map(|outcome| Some((outcome.loader, outcome.tokenizer.as_deref()?)))
     }
 
     /// Each release on which the tokenizer works, where its vocabulary is known.
-    pub fn vocabularies(&self) -> impl Iterator<Item = (&'static Release, &'a Effective)> + use<'a> {
-        let working = self.outcomes.iter().filter_map(|outcome| Some((outcome.release, outcome.working()?)));
+    pub fn vocabularies(&self) -> impl Iterator<Item = (Loader, &'a Tokenizer)> + use<'a> {
+        let working = self.outcomes.iter().filter_map(|outcome| Some((outcome.loader, outcome.working()?)));
         working.filter(|(_, tokenizer)| tokenizer.vocabulary().is_some())
     }
 
-    pub fn releases_where(&self, holds: impl Fn(&Outcome) -> bool) -> Vec<&'static Release> {
-        self.outcomes.iter().filter(|outcome| holds(outcome)).map(|outcome| outcome.release).collect()
+    pub fn releases_where(&self, holds: impl Fn(&Outcome) -> bool) -> Vec<Loader> {
+        self.outcomes.iter().filter(|outcome| holds(outcome)).map(|outcome| outcome.loader).collect()
     }
 }

@@ -22,7 +22,7 @@ macro_rules! rule {
     ($(#[doc = $line:literal])+ name: $name:literal, severity: $severity:ident $(, fix: $fix:ident)? $(,)?) => {
         pub(super) static RULE: $crate::rules::Rule = $crate::rules::Rule {
             name: $name,
-            severity: $crate::finding::Severity::$severity,
+            severity: $crate::report::finding::Severity::$severity,
             fix: rule!(@fix $($fix)?),
             doc_comment: concat!($($line, "\n"),+),
             check,
@@ -52,7 +52,7 @@ pub use remote_code::column as remote_code_column;
 pub(crate) use remote_code::is_about_required_code;
 pub use report::{Report, Reported};
 
-pub use crate::finding::{Finding, Severity};
+pub use crate::report::finding::{Finding, Severity};
 
 pub static FAMILIES: [&Family; 9] = [
     &files::FAMILY,

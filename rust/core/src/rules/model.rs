@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use crate::files::{Folder, names};
-use crate::json::{self, Value};
+use crate::formats::json::{self, Value};
 
 /// Where a composite model keeps the config of the part that reads or writes text.
 const TEXT_PARTS: [&str; 9] = [

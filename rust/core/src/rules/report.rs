@@ -2,7 +2,7 @@
 
 use super::{Finding, Rule, Severity};
 use crate::limits::FINDINGS_PER_FILE;
-use crate::loader::Release;
+use crate::loaders::Loader;
 
 /// A finding with its rule, its final severity, and its releases in the order they were selected.
 #[derive(Clone, Debug)]
@@ -49,11 +49,11 @@ impl Report {
     }
 
     /// Files what was added since the last call under `rule`. A severity from the user's settings beats any other.
-    pub(crate) fn close(&mut self, rule: &'static Rule, severity: Option<Severity>, selected: &[&'static Release]) {
+    pub(crate) fn close(&mut self, rule: &'static Rule, severity: Option<Severity>, selected: &[Loader]) {
         let first = self.findings.len();
         for mut finding in self.pending.drain(..) {
-            let affected = std::mem::take(&mut finding.releases);
-            finding.releases =
+            let affected = std::mem::take(&mut finding.loaders);
+            finding.loaders =
                 selected.iter().copied().filter(|release| affected.is_empty() || affected.contains(release)).collect();
             let earlier = self.findings[first..].iter().filter(|other| other.finding.identity() == finding.identity());
             self.findings.push(Reported {
@@ -67,10 +67,10 @@ impl Report {
 }
 
 fn merge(earlier: &mut Finding, later: Finding) {
-    if earlier.releases.is_empty() || later.releases.is_empty() {
-        earlier.releases.clear();
+    if earlier.loaders.is_empty() || later.loaders.is_empty() {
+        earlier.loaders.clear();
     } else {
-        earlier.releases.extend(later.releases);
+        earlier.loaders.extend(later.loaders);
     }
     earlier.severity = earlier.severity.max(later.severity);
     earlier.fix = earlier.fix.take().or(later.fix);

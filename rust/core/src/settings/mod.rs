@@ -9,8 +9,8 @@ use std::fmt;
 pub use patterns::NamePatterns;
 pub use releases::DEFAULT_RELEASES;
 
-use crate::finding::Severity;
-use crate::loader::Release;
+use crate::loaders::Loader;
+use crate::report::finding::Severity;
 use crate::rules::Rule;
 
 /// An option or a path that cannot be used. The text is for the user.
@@ -46,7 +46,7 @@ pub struct Options {
 #[derive(Debug)]
 pub struct Settings {
     /// The reference first.
-    pub releases: Vec<&'static Release>,
+    pub loaders: Vec<Loader>,
     /// What the user should be told about how the options were read.
     pub notes: Vec<String>,
     /// The selected rules, each with the severity that the user gave it.
@@ -66,7 +66,7 @@ impl Settings {
             Ok((NamePatterns::new(std::slice::from_ref(pattern))?, selection::select(names, &[])?))
         });
         Ok(Self {
-            releases,
+            loaders: releases.into_iter().map(|release| Loader::new(release)).collect(),
             notes,
             rules: selection::with_severities(selection::select(&options.select, &options.ignore)?, &options.severity)?,
             configs_only: options.configs_only,

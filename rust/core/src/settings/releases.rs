@@ -1,7 +1,7 @@
 //! Maps the versions that the user asks for to modelled releases.
 
 use super::UsageError;
-use crate::loader::{RELEASES, Release};
+use crate::loaders::transformers::Release;
 
 pub const DEFAULT_RELEASES: [&str; 2] = ["4.57.6", "5.27.1"];
 
@@ -15,7 +15,7 @@ pub(super) fn resolve(asked: &[String]) -> Result<(Vec<&'static Release>, Vec<St
         if release.version != version {
             notes.push(format!("transformers {version} is checked as {}", release.version));
         }
-        if !releases.contains(&release) {
+        if !releases.iter().any(|chosen: &&Release| chosen.version == release.version) {
             releases.push(release);
         }
     }
@@ -24,10 +24,10 @@ pub(super) fn resolve(asked: &[String]) -> Result<(Vec<&'static Release>, Vec<St
 
 fn nearest(version: &str) -> Result<&'static Release, UsageError> {
     let Some(asked) = numbers(version.strip_prefix('v').unwrap_or(version)) else {
-        let known: Vec<_> = RELEASES.iter().map(|release| release.version).collect();
+        let known: Vec<_> = Release::all().iter().map(|release| release.version).collect();
         return Err(unknown(version, &format!("The known releases are {}", known.join(", "))));
     };
-    let known = || RELEASES.iter().map(|release| (numbers(release.version).unwrap_or_default(), release));
+    let known = || Release::all().iter().map(|release| (numbers(release.version).unwrap_or_default(), release));
     if let Some((_, release)) = known().rfind(|(numbers, _)| numbers.starts_with(&asked[..asked.len().min(2)])) {
         return Ok(release);
     }

@@ -1,7 +1,7 @@
 //! Chooses rules and their severities by the names of rules and families. A rule's own name beats its family's.
 
 use super::UsageError;
-use crate::finding::Severity;
+use crate::report::finding::Severity;
 use crate::rules::{self, FAMILIES, Rule};
 
 /// With nothing selected, every rule is.

@@ -13,7 +13,7 @@ use super::budget::{Budget, Lease};
 use super::{Candidate, Content, Entry, EntryKind, describe, display};
 use crate::cache::Cache;
 use crate::files::{self, Folder, Hash, Kind, SharedMembers, Summary, Twins, names};
-use crate::json::span::{self, Span};
+use crate::formats::json::span::{self, Span};
 use crate::limits::{self, Exceeded};
 
 /// A folder that holds less than this is read without asking the budget.

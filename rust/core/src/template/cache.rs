@@ -7,7 +7,7 @@ use super::review::Review;
 use crate::cache;
 use crate::files::Hash;
 use crate::limits;
-use crate::loader::behaviour::Templates;
+use crate::loaders::Templates;
 
 /// One for a whole scan.
 pub struct Cache {

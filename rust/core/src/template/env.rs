@@ -5,7 +5,7 @@ use minijinja::syntax::SyntaxConfig;
 
 use super::python;
 use crate::limits::TEMPLATE_STEPS;
-use crate::loader::behaviour::Templates;
+use crate::loaders::Templates;
 
 pub(super) fn syntax() -> SyntaxConfig {
     SyntaxConfig::builder().trim_blocks(true).lstrip_blocks(true).build().expect("the delimiters are the default ones")

@@ -10,8 +10,8 @@ use super::source::Source;
 use super::tree::{self, Place, Visitor};
 use super::{internals, python};
 use crate::limits::TEMPLATE_TOKENS;
-use crate::loader::behaviour::Templates;
-use crate::wording::quoted;
+use crate::loaders::Templates;
+use crate::report::wording::quoted;
 
 /// More of a kind would tell a reader nothing new.
 const MOST_MENTIONS: usize = 8;

@@ -34,7 +34,8 @@ pub use tokens::{is_surely_unset, special_token};
 
 use crate::files::{Folder, Hash};
 use crate::limits::TEMPLATES_PER_FOLDER;
-use crate::loader::{Outcome, RELEASES, Release};
+use crate::loaders::transformers::Release;
+use crate::loaders::{Loader, Outcome};
 
 /// The templates of one folder.
 #[derive(Debug, Default)]
@@ -82,7 +83,7 @@ pub fn analyse<'a>(folder: &'a Folder, outcomes: &'a [Outcome], cache: &Cache) -
         let inspection =
             cache.inspections.get_or_insert_with(exact, 1, || guard::on_deep_stack(|| inspect::inspect(text)).into());
         let uses = outcomes.iter().filter(|outcome| renders_templates(outcome)).filter_map(|outcome| {
-            let behaviour = outcome.release.behaviour.templates;
+            let behaviour = outcome.loader.templates();
             let role = stored::role(&stored, index, stored::store_in_effect(folder, behaviour))?;
             let behaviour = inspection.relevant(behaviour);
             let key = (exact, behaviour, tokens::fingerprint(folder, outcome, &inspection));
@@ -133,11 +134,11 @@ impl<'a> Templates<'a> {
 /// Every probe's arguments with its prompt, for comparing our engine with the release itself.
 pub fn render_probes(
     text: &str,
-    release: &Release,
+    release: Loader,
     tokens: &Tokens,
 ) -> Vec<(serde_json::Value, Result<String, Failure>)> {
     let renders = guard::on_deep_stack(|| {
-        render::with_renderer(text, &inspect::inspect(text), release.behaviour.templates, |renderer| {
+        render::with_renderer(text, &inspect::inspect(text), release.templates(), |renderer| {
             Probe::all().map(|probe| (probe.arguments(), renderer.render(probe, tokens))).collect()
         })
     });
@@ -146,7 +147,7 @@ pub fn render_probes(
 
 /// Does all that a scan does with a template's text, on the newest release. This is what the fuzzer calls.
 pub fn exercise(text: &str) -> Review {
-    let [.., newest] = &RELEASES;
+    let newest = Loader::new(Release::newest());
     let tokens = vec![("eos_token".into(), "</s>".into())];
-    guard::on_deep_stack(|| review::review(text, &inspect::inspect(text), newest.behaviour.templates, &tokens))
+    guard::on_deep_stack(|| review::review(text, &inspect::inspect(text), newest.templates(), &tokens))
 }

@@ -9,7 +9,7 @@ use super::inspect::Inspection;
 use super::probe::{CallContent, Probe};
 use super::program::Program;
 use super::source::Source;
-use crate::loader::behaviour::Templates;
+use crate::loaders::Templates;
 
 /// Special tokens by the name that a template knows them by: a string each, or one list.
 pub type Tokens = Vec<(CompactString, serde_json::Value)>;

@@ -7,7 +7,7 @@ use super::inspect::Inspection;
 use super::layout::Layout;
 use super::probe::{self, Arguments, CallContent, Content, Probe};
 use super::render::{Renderer, Tokens, with_renderer};
-use crate::loader::behaviour::Templates;
+use crate::loaders::Templates;
 
 type Rendered = Result<String, Failure>;
 

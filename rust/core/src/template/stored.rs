@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use crate::files::{Config, Folder, Hash, names, universal_newlines};
-use crate::json::{self, Value};
-use crate::loader::behaviour::Templates;
+use crate::formats::json::{self, Value};
+use crate::loaders::Templates;
 
 pub const KEY: &str = "chat_template";
 pub const POINTER: &str = "/chat_template";

@@ -1,8 +1,8 @@
 //! The special tokens that a release hands to a template.
 
 use crate::files::Folder;
-use crate::json::Value;
-use crate::loader::Outcome;
+use crate::formats::json::Value;
+use crate::loaders::Outcome;
 
 use super::inspect::Inspection;
 use super::render::Tokens;
@@ -31,7 +31,7 @@ fn texts<'a>(
     outcome: &'a Outcome,
     inspection: &'a Inspection,
 ) -> impl Iterator<Item = (&'a str, &'a str)> {
-    let passes_list = outcome.release.behaviour.templates.passes_token_list;
+    let passes_list = outcome.loader.templates().passes_token_list;
     inspection.token_variables.iter().flat_map(move |variable| {
         let name = variable.name.as_str();
         let listed = outcome.tokenizer.iter().filter(move |_| passes_list && name == LIST);

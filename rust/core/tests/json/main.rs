@@ -5,7 +5,7 @@ use std::fmt::Write;
 use std::process::Command;
 use std::sync::LazyLock;
 
-use scanner_core::json::{self, Value, edit, span};
+use scanner_core::formats::json::{self, Value, edit, span};
 
 /// Each text, with Python's reading of it.
 static CASES: LazyLock<Vec<(Vec<u8>, String)>> = LazyLock::new(|| {

@@ -1,6 +1,6 @@
 //! The kinds of damage, in the user's words.
 
-use crate::fix::Safety;
+use crate::report::fix::Safety;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DamageKind {

@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub use kind::DamageKind;
 
 use super::sentencepiece::ModelError;
-use crate::json::{self, SyntaxError};
+use crate::formats::json::{self, SyntaxError};
 
 #[derive(Clone, Debug)]
 pub struct Damage {

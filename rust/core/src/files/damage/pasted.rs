@@ -81,7 +81,7 @@ fn split_at_line_numbers(text: &str) -> Option<(usize, String)> {
     let mut value_is_due = false;
     while let Some(first) = rest.chars().next() {
         let length = match first {
-            '"' => crate::json::span::skip_string(rest.as_bytes(), 0),
+            '"' => crate::formats::json::span::skip_string(rest.as_bytes(), 0),
             '0'..='9' => rest.find(|c: char| !c.is_ascii_digit() && !".eE+-".contains(c)).unwrap_or(rest.len()),
             _ => first.len_utf8(),
         };

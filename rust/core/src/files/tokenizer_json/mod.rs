@@ -6,9 +6,9 @@ mod steps;
 use std::sync::Arc;
 
 use super::{AddedToken, Merges, Twins, Vocabulary};
-use crate::json::{self, Document, View};
+use crate::formats::json::{self, Document, View};
 use crate::limits::{self, Exceeded};
-use crate::wording::quoted;
+use crate::report::wording::quoted;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Algorithm {

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use super::{Algorithm, Part, Rejection};
 use crate::files::{Merges, Twins, Vocabulary, VocabularyBuilder, merges};
-use crate::json::{self, View};
-use crate::wording::quoted;
+use crate::formats::json::{self, View};
+use crate::report::wording::quoted;
 
 #[derive(Default)]
 pub(super) struct Model {

@@ -10,7 +10,7 @@ use tokenizers::{
 };
 
 use super::{Part, Rejection, TokenizerJson};
-use crate::json::pointer;
+use crate::formats::json::pointer;
 
 pub(super) fn check(file: &TokenizerJson) -> impl Iterator<Item = Rejection> {
     [

@@ -2,11 +2,12 @@
 
 use super::draft::{Compared, Loaded};
 use super::pin;
-use crate::drift::{Stage, framing_tokens, is_class_default, same_step};
+use crate::compare::{Stage, framing_tokens, is_class_default, same_step};
 use crate::files::TokenizerJson;
-use crate::json::Value;
-use crate::loader::{Origin, Pipeline, Source};
-use crate::wording::{list, quoted};
+use crate::formats::json::Value;
+use crate::loaders::transformers;
+use crate::report::wording::{list, quoted};
+use crate::tokenizer::{Origin, Pipeline, Source};
 
 /// A key of tokenizer_config.json, if one is to blame, and the reason.
 type Blame = (Option<&'static str>, String);
@@ -115,7 +116,8 @@ fn added_tokens(compared: &Compared, after: &Pipeline, witness: &str) -> Option<
     }
     let named = other.tokenizer.named.iter().map(|token| (token.content.as_str(), token.id));
     let mut special = named.chain(other.tokenizer.extra_special.iter().map(|token| (token.content.as_str(), token.id)));
-    if other.outcome.release.behaviour.clears_special_flags == Some(other.class())
+    if transformers::facts(other.outcome.loader)
+        .is_some_and(|facts| facts.clears_special_flags().contains(&other.class()))
         && special.any(|(content, id)| witness.contains(content) && reference.tokenizer.id(content) == id)
     {
         return Some((None, format!("{} clears the flags of its special tokens", other.class())));

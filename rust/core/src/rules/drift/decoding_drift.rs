@@ -1,12 +1,13 @@
 use super::draft::{Compared, Draft, report_each};
 use super::pin::{self, Pin};
-use crate::drift::{DecodingCause, Stage, TextKind};
+use crate::compare::{DecodingCause, Stage, TextKind};
 use crate::files::AddedToken;
 use crate::files::names::{TOKENIZER_CONFIG, TOKENIZER_JSON};
-use crate::fix::{Edit, Fix};
-use crate::json::Value;
+use crate::formats::json::Value;
+use crate::loaders::transformers;
+use crate::report::fix::{Edit, Fix};
+use crate::report::wording::quoted;
 use crate::rules::{Context, Report, Severity};
-use crate::wording::quoted;
 
 rule! {
     /// The same ids decode to other text than on the reference release.
@@ -70,7 +71,8 @@ fn draft(compared: &Compared) -> Option<Draft> {
 fn pin_clean_up(compared: &Compared) -> Pin {
     let wanted = compared.reference.tokenizer.cleans_up_spaces;
     let is_bpe = compared.other.tokenizer.pipeline().is_some_and(|pipeline| pipeline.model["type"] == "BPE");
-    let can_pin = !(wanted && is_bpe && compared.other.outcome.release.behaviour.skips_clean_up_for_bpe);
+    let facts = transformers::facts(compared.other.outcome.loader);
+    let can_pin = !(wanted && is_bpe && facts.is_some_and(|facts| facts.skips_clean_up_for_bpe()));
     Pin {
         help: format!("Set `{CLEAN_UP}` to {}, so that every release decodes alike", wanted && can_pin),
         fix: can_pin.then(|| Fix::unsafe_([Edit::set(TOKENIZER_CONFIG, format!("/{CLEAN_UP}"), wanted)])),

@@ -1,11 +1,12 @@
 //! What the drift rules share: each release beside the reference, and one finding for the releases that act alike.
 
-use crate::drift::{Drift, Phrase};
+use crate::compare::{Drift, Phrase};
 use crate::files::{Folder, names};
-use crate::fix::Fix;
-use crate::json::{self, Value};
-use crate::loader::{Effective, Outcome};
+use crate::formats::json::{self, Value};
+use crate::loaders::Outcome;
+use crate::report::fix::Fix;
 use crate::rules::{Context, Finding, Report, Severity};
+use crate::tokenizer::Tokenizer;
 
 /// A release on which the tokenizer works, beside a reference on which it works too.
 #[derive(Clone, Copy)]
@@ -19,7 +20,7 @@ pub(super) struct Compared<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct Loaded<'a> {
     pub outcome: &'a Outcome,
-    pub tokenizer: &'a Effective,
+    pub tokenizer: &'a Tokenizer,
 }
 
 /// A finding that still lacks its subject, the releases.
@@ -44,7 +45,7 @@ impl<'a> Loaded<'a> {
     }
 
     pub fn version(self) -> &'static str {
-        self.outcome.release.version
+        self.outcome.loader.version()
     }
 
     pub fn class(self) -> &'static str {
@@ -75,7 +76,7 @@ pub(super) fn report_each<D: IntoIterator<Item = Draft>>(
 ) {
     let mut groups: Vec<(Draft, Vec<_>)> = Vec::new();
     for compared in Compared::all(context) {
-        let release = compared.other.outcome.release;
+        let release = compared.other.outcome.loader;
         for draft in draft(&compared) {
             match groups.iter_mut().find(|(earlier, _)| *earlier == draft) {
                 Some((_, releases)) => releases.push(release),
@@ -84,7 +85,7 @@ pub(super) fn report_each<D: IntoIterator<Item = Draft>>(
         }
     }
     for (draft, releases) in groups {
-        let versions: Vec<_> = releases.iter().map(|release| release.version).collect();
+        let versions: Vec<_> = releases.iter().map(|release| release.version()).collect();
         let message = draft.phrase.said_of(&versions) + &draft.tail;
         let finding = Finding::new(names::TOKENIZER_CONFIG, message).at(json::pointer([draft.key]));
         let finding = finding.about(draft.subject).help(draft.help + ".").severity(draft.severity).fix(draft.fix);

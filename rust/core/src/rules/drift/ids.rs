@@ -5,11 +5,11 @@ use std::cell::LazyCell;
 use super::cause;
 use super::draft::{Compared, Draft, report_each};
 use super::pin::{self, Pin};
-use crate::drift::{Change, Stage, TextKind, Token, Witness};
+use crate::compare::{Change, Stage, TextKind, Token, Witness};
 use crate::files::Folder;
+use crate::report::secrets::Saved;
+use crate::report::wording::quoted;
 use crate::rules::{Context, Report, Severity};
-use crate::secrets::Saved;
-use crate::wording::quoted;
 
 const SHOWN_TOKENS: usize = 6;
 

@@ -1,11 +1,11 @@
 use super::draft::{Compared, Draft, report_each};
 use super::pin;
-use crate::drift::Phrase;
+use crate::compare::Phrase;
 use crate::files::names::TOKENIZER_CONFIG;
-use crate::fix::{Edit, Fix};
-use crate::loader::Effective;
+use crate::report::fix::{Edit, Fix};
+use crate::report::wording::{list, quoted};
 use crate::rules::{Context, Report, Severity};
-use crate::wording::{list, quoted};
+use crate::tokenizer::Tokenizer;
 
 rule! {
     /// A call returns other inputs than on the reference release.
@@ -68,8 +68,8 @@ fn draft(compared: &Compared) -> Option<Draft> {
     })
 }
 
-fn only_in(one: &Effective, other: &Effective) -> Vec<&'static str> {
-    let returns = |tokenizer: &Effective, name| tokenizer.input_names.iter().any(|listed| listed == name);
+fn only_in(one: &Tokenizer, other: &Tokenizer) -> Vec<&'static str> {
+    let returns = |tokenizer: &Tokenizer, name| tokenizer.input_names.iter().any(|listed| listed == name);
     OPTIONAL_INPUTS.into_iter().filter(|name| returns(one, *name) && !returns(other, *name)).collect()
 }
 
@@ -77,7 +77,7 @@ fn only_in(one: &Effective, other: &Effective) -> Vec<&'static str> {
 fn uses_type_ids(compared: &Compared) -> bool {
     match compared.folder.model_config.read() {
         Some(config) => {
-            config.get("type_vocab_size").and_then(crate::json::Value::as_i64).is_some_and(|types| types > 1)
+            config.get("type_vocab_size").and_then(crate::formats::json::Value::as_i64).is_some_and(|types| types > 1)
         }
         None => compared.reference.tokenizer.named("sep_token").is_some(),
     }

@@ -1,10 +1,10 @@
 use super::cause;
 use super::draft::{Compared, Draft, report_each};
-use crate::drift::Phrase;
+use crate::compare::Phrase;
 use crate::files::names::TOKENIZER_CONFIG;
-use crate::fix::{Edit, Fix};
-use crate::loader::Side;
+use crate::report::fix::{Edit, Fix};
 use crate::rules::{Context, Report, Severity};
+use crate::tokenizer::Side;
 
 rule! {
     /// Batches are padded or truncated on the other side than on the reference release.

@@ -1,9 +1,9 @@
 use super::draft::{Compared, Draft, report_each};
 use super::{cause, pin};
-use crate::drift::{Phrase, Stage};
-use crate::loader::Effective;
+use crate::compare::{Phrase, Stage};
+use crate::report::wording::quoted;
 use crate::rules::{Context, Report, Severity};
-use crate::wording::quoted;
+use crate::tokenizer::Tokenizer;
 
 rule! {
     /// A pair of texts is laid out differently than on the reference release.
@@ -56,6 +56,6 @@ fn draft(compared: &Compared) -> Option<Draft> {
     })
 }
 
-fn returns_type_ids(tokenizer: &Effective) -> bool {
+fn returns_type_ids(tokenizer: &Tokenizer) -> bool {
     tokenizer.input_names.iter().any(|name| name == "token_type_ids")
 }

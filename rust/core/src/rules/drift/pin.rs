@@ -7,13 +7,14 @@ use foldhash::HashMap;
 use serde_json::{Value, json};
 
 use super::draft::Compared;
-use crate::drift::{ModelOptions, Stage, same_step};
+use crate::compare::{ModelOptions, Stage, same_step};
 use crate::files::names::{TOKENIZER_CONFIG, TOKENIZER_JSON};
 use crate::files::{Folder, Kind, TokenizerJson};
-use crate::fix::{Edit, Fix};
-use crate::json;
-use crate::loader::{self, Effective, Origin, PORTABLE_CLASS, Pipeline, Side};
+use crate::formats::json;
+use crate::loaders::transformers::PORTABLE_CLASS;
+use crate::report::fix::{Edit, Fix};
 use crate::rules::Context;
+use crate::tokenizer::{Origin, Pipeline, Side, Tokenizer};
 
 /// Classes that take languages, tasks, boxes or entities, which the generic class would lose.
 const IRREPLACEABLE: [&str; 10] =
@@ -101,7 +102,7 @@ fn overrules_generic(compared: &Compared) -> bool {
     let mut folder = Folder::new(compared.folder.name.clone(), Vec::new());
     folder.insert(TOKENIZER_CONFIG, summary);
     folder.model_config = compared.folder.model_config.clone();
-    loader::load(&folder, compared.other.outcome.release).class.is_some_and(|class| !is_generic(class))
+    compared.other.outcome.loader.load(&folder).class.is_some_and(|class| !is_generic(class))
 }
 
 fn set(key: &str, value: impl Into<json::Value>) -> Edit {
@@ -174,7 +175,7 @@ fn generic_class_edits(compared: &Compared, pipeline: &Pipeline) -> Vec<Edit> {
     edits
 }
 
-pub(super) fn input_names(tokenizer: &Effective) -> Value {
+pub(super) fn input_names(tokenizer: &Tokenizer) -> Value {
     tokenizer.input_names.iter().map(compact_str::CompactString::as_str).collect()
 }
 

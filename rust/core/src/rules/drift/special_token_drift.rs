@@ -1,12 +1,12 @@
 use super::cause;
 use super::draft::{Compared, Draft, report_each};
-use crate::drift::{Phrase, changed_roles};
+use crate::compare::{Phrase, changed_roles};
 use crate::files::names::TOKENIZER_CONFIG;
-use crate::fix::{Edit, Fix};
-use crate::json;
-use crate::loader::{Named, Origin, ROLES, is_everyday};
+use crate::formats::json;
+use crate::report::fix::{Edit, Fix};
+use crate::report::wording::{list, quoted};
 use crate::rules::{Context, Report, Severity};
-use crate::wording::{list, quoted};
+use crate::tokenizer::{Named, Origin, ROLES, is_everyday};
 
 rule! {
     /// A named token, such as `eos_token`, is lost or has another id than on the reference release.

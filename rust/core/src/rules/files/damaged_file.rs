@@ -1,6 +1,6 @@
 use super::unreadable::report_damage;
 use crate::files::DamageKind;
-use crate::loader::CauseKind;
+use crate::loaders::CauseKind;
 use crate::rules::{Context, Finding, Report};
 
 rule! {
@@ -48,8 +48,8 @@ fn check(context: &Context, report: &mut Report) {
     for outcome in context.outcomes {
         for cause in outcome.causes_of(CauseKind::DamagedFile) {
             if folder.damaged().chain(folder.misread()).all(|(file, _)| cause.file != file) {
-                let finding = Finding::of_cause(cause, format!("{}, so the load fails", cause.reason));
-                report.add(finding.help("Restore the file that `save_pretrained` wrote.").on(outcome.release));
+                let finding = Finding::of_cause(cause, format!("{}, so the load fails", cause.reason()));
+                report.add(finding.help("Restore the file that `save_pretrained` wrote.").on(outcome.loader));
             }
         }
     }

@@ -1,5 +1,5 @@
 use crate::files::{Part, names};
-use crate::loader::CauseKind;
+use crate::loaders::CauseKind;
 use crate::rules::{Context, Finding, Report, Severity};
 
 rule! {
@@ -32,7 +32,7 @@ fn check(context: &Context, report: &mut Report) {
     let causes = || {
         let outcomes = context.outcomes.iter();
         outcomes
-            .flat_map(|outcome| outcome.causes_of(CauseKind::RejectedByLibrary).map(|cause| (outcome.release, cause)))
+            .flat_map(|outcome| outcome.causes_of(CauseKind::RejectedByLibrary).map(|cause| (outcome.loader, cause)))
     };
     for (release, cause) in causes().filter(|(_, cause)| context.folder.misread().all(|(file, _)| cause.file != file)) {
         let rejection = rejections.iter().find(|rejection| cause.pointer.as_ref() == Some(&rejection.pointer));
@@ -41,7 +41,7 @@ fn check(context: &Context, report: &mut Report) {
             Some(rejection) => remedy(rejection.part),
             None => remedy(Part::Model),
         };
-        let finding = Finding::of_cause(cause, format!("{}, so the load fails", cause.reason));
+        let finding = Finding::of_cause(cause, format!("{}, so the load fails", cause.reason()));
         report.add(finding.help(help).on(release));
     }
     for rejection in rejections {

@@ -1,8 +1,8 @@
 //! What the rules on damaged files share: who is harmed by a file, and how.
 
 use crate::files::{Damage, DamageKind, Kind, names};
-use crate::fix::{Edit, Fix};
-use crate::loader::{CauseKind, Outcome, Verdict};
+use crate::loaders::{CauseKind, Outcome, Verdict};
+use crate::report::fix::{Edit, Fix};
 use crate::rules::{Context, Finding, Report, Severity};
 
 /// Reports each damaged file whose kind of damage is `wanted`.

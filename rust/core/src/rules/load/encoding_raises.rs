@@ -1,5 +1,5 @@
 use super::obstacles;
-use crate::loader::CauseKind;
+use crate::loaders::CauseKind;
 use crate::rules::{Context, Report};
 
 rule! {

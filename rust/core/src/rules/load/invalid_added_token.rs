@@ -1,7 +1,7 @@
 use super::obstacles;
-use crate::fix::Fix;
-use crate::json::Value;
-use crate::loader::CauseKind;
+use crate::formats::json::Value;
+use crate::loaders::CauseKind;
+use crate::report::fix::Fix;
 use crate::rules::{Context, Report};
 
 rule! {

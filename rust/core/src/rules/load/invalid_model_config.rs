@@ -1,6 +1,5 @@
-use crate::files::names;
-use crate::fix::{Edit, Fix};
-use crate::loader::{Cause, CauseKind};
+use crate::loaders::{Cause, ConfigFault, Fault};
+use crate::report::fix::{Edit, Fix};
 use crate::rules::{Context, Finding, Report};
 
 rule! {
@@ -31,16 +30,15 @@ rule! {
 
 fn check(context: &Context, report: &mut Report) {
     for outcome in context.outcomes {
-        for cause in outcome.causes_of(CauseKind::InvalidModelConfig) {
-            report.add(explain(cause).on(outcome.release));
+        for cause in outcome.causes.iter() {
+            let Fault::ModelConfig(fault) = &cause.fault else { continue };
+            let finding = Finding::of_cause(cause, format!("{}, so the tokenizer fails to load", cause.reason()));
+            report.add(finding.help(fault.help()).fix(respelling(cause, fault)).on(outcome.loader));
         }
     }
 }
 
-fn explain(cause: &Cause) -> Finding {
-    let Some(invalid) = cause.invalid.clone() else {
-        return Finding::of_cause(cause, cause.reason.clone()).help("Correct config.json.");
-    };
-    let fix = invalid.respelled.map(|value| Fix::safe([Edit::set(names::MODEL_CONFIG, &invalid.pointer, value)]));
-    Finding::of_cause(cause, format!("{}, so the tokenizer fails to load", cause.reason)).help(invalid.help).fix(fix)
+fn respelling(cause: &Cause, fault: &ConfigFault) -> Option<Fix> {
+    let ConfigFault::WrongType { respelled: Some(value), .. } = fault else { return None };
+    Some(Fix::safe([Edit::set(&cause.file, cause.pointer.as_deref()?, value.clone())]))
 }

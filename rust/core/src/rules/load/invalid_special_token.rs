@@ -1,8 +1,8 @@
 use super::obstacles;
 use crate::files::token_text;
-use crate::fix::Fix;
-use crate::json::Value;
-use crate::loader::CauseKind;
+use crate::formats::json::Value;
+use crate::loaders::CauseKind;
+use crate::report::fix::Fix;
 use crate::rules::{Context, Report};
 
 rule! {

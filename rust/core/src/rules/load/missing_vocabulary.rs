@@ -1,6 +1,6 @@
 use super::obstacles;
-use crate::loader::CauseKind;
-use crate::loader::Verdict;
+use crate::loaders::CauseKind;
+use crate::loaders::Verdict;
 use crate::rules::{Context, Report};
 
 rule! {
@@ -24,14 +24,14 @@ fn check(context: &Context, report: &mut Report) {
     let found: Vec<_> = obstacles(context, CauseKind::MissingVocabulary).collect();
     for first in &found {
         // One missing file is one finding, whatever each release makes of it.
-        let alike = || found.iter().filter(|other| other.cause.reason == first.cause.reason);
+        let alike = || found.iter().filter(|other| other.cause.reason() == first.cause.reason());
         let hollow = alike().filter(|other| other.cause.verdict == Verdict::Unusable);
-        let hollow: Vec<_> = hollow.map(|other| other.outcome.release.version).collect();
+        let hollow: Vec<_> = hollow.map(|other| other.outcome.loader.version()).collect();
         let mut finding = first.finding();
         if !hollow.is_empty() && hollow.len() < alike().count() {
             finding.message = format!(
                 "{}, so loading fails or, on {}, gives an empty tokenizer",
-                first.cause.reason,
+                first.cause.reason(),
                 hollow.join(", ")
             )
             .into();

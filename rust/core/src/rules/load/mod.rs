@@ -17,9 +17,10 @@ mod stale_file_path;
 mod unknown_class;
 
 use super::{Context, Family, Finding};
-use crate::fix::Edit;
-use crate::json::Value;
-use crate::loader::{Cause, CauseKind, Outcome, PORTABLE_CLASS, Verdict};
+use crate::formats::json::Value;
+use crate::loaders::transformers::PORTABLE_CLASS;
+use crate::loaders::{Cause, CauseKind, Outcome, Verdict};
+use crate::report::fix::Edit;
 
 pub(super) static FAMILY: Family = Family {
     name: "load",
@@ -64,13 +65,13 @@ fn obstacles<'a>(context: &Context<'a>, kind: CauseKind) -> impl Iterator<Item =
 
 impl Obstacle<'_> {
     fn finding(&self) -> Finding {
-        let reason = &self.cause.reason;
+        let reason = self.cause.reason();
         let message = match self.cause.verdict {
             Verdict::Fails => format!("loading fails: {reason}"),
             Verdict::Unusable => format!("it loads but is unusable: {reason}"),
-            _ => reason.clone(),
+            _ => reason,
         };
-        Finding::of_cause(self.cause, message).on(self.outcome.release)
+        Finding::of_cause(self.cause, message).on(self.outcome.loader)
     }
 
     fn pointer(&self) -> &str {

@@ -1,6 +1,6 @@
 use super::obstacles;
-use crate::fix::Fix;
-use crate::loader::CauseKind;
+use crate::loaders::CauseKind;
+use crate::report::fix::Fix;
 use crate::rules::{Context, Report};
 
 rule! {

@@ -1,9 +1,10 @@
 use super::{PORTABLE_CLASS, obstacles};
 use crate::files::names::TOKENIZER_CONFIG;
-use crate::fix::{Edit, Fix};
-use crate::json::Value;
-use crate::loader::CauseKind;
-use crate::loader::{RELEASES, Release};
+use crate::formats::json::Value;
+use crate::loaders::CauseKind;
+use crate::loaders::Loader;
+use crate::loaders::transformers::{self, Facts, Release};
+use crate::report::fix::{Edit, Fix};
 use crate::rules::{Context, Report};
 
 rule! {
@@ -37,22 +38,22 @@ rule! {
 fn check(context: &Context, report: &mut Report) {
     for obstacle in obstacles(context, CauseKind::UnknownClass) {
         let name = obstacle.value.and_then(Value::as_str).filter(|name| *name != "AutoTokenizer").unwrap_or_default();
-        let (help, fix) = remedy(name, obstacle.outcome.release, !context.folder.tokenizer_json.is_absent());
+        let (help, fix) = remedy(name, obstacle.outcome.loader, !context.folder.tokenizer_json.is_absent());
         report.add(obstacle.finding().help(help).fix(fix));
     }
 }
 
-fn remedy(name: &str, release: &Release, has_tokenizer_json: bool) -> (String, Option<Fix>) {
+fn remedy(name: &str, loader: Loader, has_tokenizer_json: bool) -> (String, Option<Fix>) {
     let naming = |class: &str| [Edit::set(TOKENIZER_CONFIG, "/tokenizer_class", class)];
     let generic = has_tokenizer_json.then(|| Fix::unsafe_(naming(PORTABLE_CLASS)));
-    if let Some(other) = RELEASES.iter().rev().find(|other| other.knows_class(name)) {
-        if other.generic_class() == name {
+    if let Some(other) = Release::all().iter().rev().find(|other| Facts::of(other).knows_class(name)) {
+        if Facts::of(other).generic_class() == name {
             let help = format!("Name `{PORTABLE_CLASS}`, which is the same class and exists in every release.");
             return (help, Some(Fix::safe(naming(PORTABLE_CLASS))));
         }
         let version = other.version;
         (format!("Use a release that has the class, such as {version}, or name `{PORTABLE_CLASS}`."), generic)
-    } else if let Some(known) = look_alike(name, release) {
+    } else if let Some(known) = look_alike(name, loader) {
         (format!("Did you mean `{known}`?"), Some(Fix::unsafe_(naming(known))))
     } else if has_tokenizer_json {
         let own = "A class of your own needs an `auto_map`.";
@@ -62,10 +63,10 @@ fn remedy(name: &str, release: &Release, has_tokenizer_json: bool) -> (String, O
     }
 }
 
-fn look_alike(name: &str, release: &Release) -> Option<&'static str> {
+fn look_alike(name: &str, loader: Loader) -> Option<&'static str> {
     const LONGEST_NAME: usize = 64;
     let distance = |known: &str| strsim::levenshtein(&known.to_lowercase(), &name.to_lowercase());
     let close =
-        |known: &&str| name.len() < LONGEST_NAME && known.len().abs_diff(name.len()) <= 1 && distance(known) <= 1;
-    release.class_names().filter(close).min_by_key(|known| (distance(known), *known))
+        |known: &str| name.len() < LONGEST_NAME && known.len().abs_diff(name.len()) <= 1 && distance(known) <= 1;
+    transformers::facts(loader)?.class_names_where(close).min_by_key(|known| (distance(known), *known))
 }

@@ -1,9 +1,9 @@
 use super::post_processor;
 use crate::files::names;
-use crate::json::Value;
-use crate::loader::Effective;
+use crate::formats::json::Value;
+use crate::report::wording::quoted;
 use crate::rules::{Context, Finding, Report};
-use crate::wording::quoted;
+use crate::tokenizer::Tokenizer;
 
 rule! {
     /// `add_bos_token` or `add_eos_token` says one thing, and the tokenizer does the other.
@@ -30,7 +30,7 @@ fn check(context: &Context, report: &mut Report) {
     let Some(config) = context.folder.tokenizer_config.read() else { return };
     for (key, role, is_before_text) in [("add_bos_token", "bos_token", true), ("add_eos_token", "eos_token", false)] {
         let Some(wanted) = config.get(key).and_then(Value::as_bool) else { continue };
-        let ignoring = |tokenizer: &Effective| {
+        let ignoring = |tokenizer: &Tokenizer| {
             let token = tokenizer.named(role)?;
             let inserted = post_processor::inserted(&tokenizer.pipeline()?.post_processor);
             let mut on_side = inserted.iter().filter(|inserted| inserted.is_before_text == is_before_text);

@@ -1,7 +1,7 @@
 use serde_json::Value;
 
 use crate::files::names;
-use crate::step;
+use crate::tokenizer::step;
 
 use crate::rules::{Context, Finding, Report, Severity};
 

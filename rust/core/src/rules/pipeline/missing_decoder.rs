@@ -1,9 +1,9 @@
 use serde_json::json;
 
 use crate::files::names;
-use crate::fix::{Edit, Fix};
+use crate::report::fix::{Edit, Fix};
 use crate::rules::{Context, Finding, Report};
-use crate::step;
+use crate::tokenizer::step;
 
 rule! {
     /// tokenizer.json marks spaces or word pieces, and has no decoder to undo that.

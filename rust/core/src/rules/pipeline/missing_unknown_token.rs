@@ -1,8 +1,8 @@
 use crate::files::names;
-use crate::loader::{Pipeline, Source};
+use crate::report::wording::quoted;
 use crate::rules::{Context, Finding, Report};
-use crate::step;
-use crate::wording::quoted;
+use crate::tokenizer::step;
+use crate::tokenizer::{Pipeline, Source};
 
 rule! {
     /// The model's unknown token is not in its vocabulary, so a character that it lacks raises.

@@ -1,7 +1,8 @@
 use crate::files::names;
-use crate::fix::{Edit, Fix};
-use crate::json::Value;
-use crate::loader::mistral::{FLAG, MISTRAL_TYPES};
+use crate::formats::json::Value;
+use crate::loaders::transformers;
+use crate::loaders::transformers::mistral::{FLAG, MISTRAL_TYPES};
+use crate::report::fix::{Edit, Fix};
 use crate::rules::{Context, Finding, Report, Severity};
 
 rule! {
@@ -37,7 +38,8 @@ fn check(context: &Context, report: &mut Report) {
     let flag =
         context.folder.tokenizer_config.read().and_then(|config| config.get(FLAG)).filter(|flag| !flag.is_null());
     for (release, tokenizer) in context.vocabularies() {
-        let Some((test, pipeline)) = release.behaviour.mistral_regex.zip(tokenizer.pipeline()) else { continue };
+        let test = transformers::facts(release).and_then(|facts| facts.mistral_regex());
+        let Some((test, pipeline)) = test.zip(tokenizer.pipeline()) else { continue };
         if !test.applies(pipeline, &config.root) {
             continue;
         }

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::json;
-use crate::step;
+use crate::formats::json;
+use crate::tokenizer::step;
 
 /// A special token that is added to every text. Its pointers are relative to the post-processor.
 pub(super) struct Inserted<'a> {

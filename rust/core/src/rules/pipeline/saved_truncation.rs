@@ -1,6 +1,6 @@
 use crate::files::names;
-use crate::fix::{Edit, Fix};
-use crate::json::Value;
+use crate::formats::json::Value;
+use crate::report::fix::{Edit, Fix};
 use crate::rules::{Context, Finding, Report, Severity};
 
 rule! {

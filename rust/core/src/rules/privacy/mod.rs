@@ -7,7 +7,7 @@ use compact_str::CompactString;
 
 use super::Family;
 use crate::files::{Folder, names};
-use crate::json::{self, Value};
+use crate::formats::json::{self, Value};
 use crate::template::stored;
 
 pub(super) static FAMILY: Family = Family {

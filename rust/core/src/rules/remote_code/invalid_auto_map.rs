@@ -1,8 +1,8 @@
 use super::POINTER;
 use crate::files::Folder;
-use crate::fix::{Edit, Fix};
-use crate::json::Value;
-use crate::loader::{Cause, CauseKind};
+use crate::formats::json::Value;
+use crate::loaders::{Cause, CauseKind};
+use crate::report::fix::{Edit, Fix};
 use crate::rules::{Context, Finding, Report};
 
 rule! {
@@ -31,10 +31,10 @@ fn check(context: &Context, report: &mut Report) {
     for outcome in context.outcomes {
         for cause in outcome.causes_of(CauseKind::InvalidAutoMap) {
             let pointer = cause.pointer.as_deref().unwrap_or(POINTER);
-            let found = Finding::of_cause(cause, format!("the load raises, as {}", cause.reason));
+            let found = Finding::of_cause(cause, format!("the load raises, as {}", cause.reason()));
             let help = r#"delete `auto_map`, or write `{"AutoTokenizer": ["module.SlowClass", null]}`"#;
             let fix = edit(context.folder, cause, pointer).map(|edit| Fix::safe([edit]));
-            report.add(found.at(pointer.to_owned()).help(help).fix(fix).on(outcome.release));
+            report.add(found.at(pointer.to_owned()).help(help).fix(fix).on(outcome.loader));
         }
     }
 }

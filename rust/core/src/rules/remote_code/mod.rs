@@ -9,8 +9,9 @@ mod remote_code_skipped;
 
 use super::Family;
 use crate::files::{Folder, names};
-use crate::json::Value;
-use crate::loader::{Outcome, Release, RemoteCode};
+use crate::formats::json::Value;
+use crate::loaders::{Loader, transformers};
+use crate::loaders::{Outcome, RemoteCode};
 
 pub(super) static FAMILY: Family = Family {
     name: "remote-code",
@@ -78,11 +79,12 @@ fn is_undecided(folder: &Folder, outcome: &Outcome) -> bool {
 }
 
 /// Whether the model's config, and so the model, can only be built by the repository's code.
-fn model_needs_code(folder: &Folder, release: &Release) -> bool {
+fn model_needs_code(folder: &Folder, loader: Loader) -> bool {
     folder.model_config.content().is_some_and(|config| {
         let model_type = config.get("model_type").and_then(Value::as_str);
         config.root.at("/auto_map/AutoConfig").is_some()
-            && !model_type.is_some_and(|name| release.knows_model_type(name))
+            && !model_type
+                .is_some_and(|name| transformers::facts(loader).is_some_and(|facts| facts.model_type(name).is_some()))
     })
 }
 

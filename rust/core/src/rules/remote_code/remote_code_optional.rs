@@ -1,8 +1,8 @@
 use super::{POINTER, auto_maps, model_needs_code};
 use crate::files::names;
-use crate::loader::RemoteCode;
+use crate::loaders::RemoteCode;
+use crate::report::wording::quoted_list;
 use crate::rules::{Context, Finding, Report};
-use crate::wording::quoted_list;
 
 rule! {
     /// An `auto_map` names code that the tokenizer does not need.
@@ -26,7 +26,7 @@ fn check(context: &Context, report: &mut Report) {
     let folder = context.folder;
     for map in auto_maps(folder) {
         for outcome in context.outcomes {
-            if map.file == names::MODEL_CONFIG && model_needs_code(folder, outcome.release) {
+            if map.file == names::MODEL_CONFIG && model_needs_code(folder, outcome.loader) {
                 continue;
             }
             let is_reported = outcome.remote_code != RemoteCode::None || !folder.complete;
@@ -34,7 +34,7 @@ fn check(context: &Context, report: &mut Report) {
             let Some(users) = quoted_list(classes.map(|class| class.key)) else { continue };
             let message = format!("`trust_remote_code=True` runs the repository's own code for {users}");
             let help = "review the code before trusting it, and delete the entries that a built-in class has replaced";
-            report.add(Finding::new(map.file, message).at(POINTER).help(help).on(outcome.release));
+            report.add(Finding::new(map.file, message).at(POINTER).help(help).on(outcome.loader));
         }
     }
 }

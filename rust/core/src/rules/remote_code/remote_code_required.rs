@@ -1,8 +1,8 @@
 use super::{POINTER, is_undecided, model_needs_code, tokenizer_class};
 use crate::files::names;
-use crate::loader::CauseKind;
+use crate::loaders::CauseKind;
+use crate::report::wording::quoted;
 use crate::rules::{Context, Finding, Report};
-use crate::wording::quoted;
 
 rule! {
     /// The tokenizer or the model loads only if the repository's own code is trusted.
@@ -38,9 +38,9 @@ fn check(context: &Context, report: &mut Report) {
             } else {
                 TRUST.to_owned()
             };
-            let message = format!("the tokenizer loads only with `trust_remote_code=True`: {}", cause.reason);
+            let message = format!("the tokenizer loads only with `trust_remote_code=True`: {}", cause.reason());
             let found = Finding::new(cause.file.to_string(), message).help(help);
-            report.add(found.at(cause.pointer.clone().unwrap_or_else(|| POINTER.to_owned())).on(outcome.release));
+            report.add(found.at(cause.pointer.clone().unwrap_or_else(|| POINTER.to_owned())).on(outcome.loader));
         }
         if let Some((map, class)) = tokenizer_class(folder).filter(|_| is_undecided(folder, outcome)) {
             let message = format!(
@@ -48,12 +48,12 @@ fn check(context: &Context, report: &mut Report) {
                 quoted(class.path)
             );
             let found = Finding::new(map.file, message).at(map.tokenizer_pointer());
-            report.add(found.help("scan the whole folder to settle it").on(outcome.release));
+            report.add(found.help("scan the whole folder to settle it").on(outcome.loader));
         }
-        if !names_model_config && model_needs_code(folder, outcome.release) {
+        if !names_model_config && model_needs_code(folder, outcome.loader) {
             let message = "the model loads only with `trust_remote_code=True`, as its type is not built in";
             let found = Finding::new(names::MODEL_CONFIG, message).at("/auto_map/AutoConfig");
-            report.add(found.help(TRUST).on(outcome.release));
+            report.add(found.help(TRUST).on(outcome.loader));
         }
     }
 }

@@ -1,8 +1,9 @@
 use super::tokenizer_class;
-use crate::json::Value;
-use crate::loader::{RemoteCode, Verdict};
+use crate::formats::json::Value;
+use crate::loaders::transformers;
+use crate::loaders::{RemoteCode, Verdict};
+use crate::report::wording::quoted;
 use crate::rules::{Context, Finding, Report, Severity};
-use crate::wording::quoted;
 
 rule! {
     /// A release silently uses a built-in tokenizer in place of the repository's own.
@@ -31,7 +32,8 @@ fn check(context: &Context, report: &mut Report) {
     {
         let Some((map, class)) = tokenizer_class(folder) else { return };
         let named = folder.configs().find_map(|(_, config)| config.get("tokenizer_class").and_then(Value::as_str));
-        let is_intended = named.is_some_and(|name| outcome.release.knows_class(name));
+        let is_intended =
+            named.zip(transformers::facts(outcome.loader)).is_some_and(|(name, facts)| facts.knows_class(name));
         let message = format!(
             "the repository's tokenizer {} is skipped without a warning, and a built-in class is used",
             quoted(class.path)
@@ -39,6 +41,6 @@ fn check(context: &Context, report: &mut Report) {
         let help = "pass `trust_remote_code=True` if the code matters; if it does not, delete the entry";
         let severity = if is_intended { Severity::Info } else { Severity::Warning };
         let found = Finding::new(map.file, message).at(map.tokenizer_pointer()).help(help);
-        report.add(found.severity(severity).on(outcome.release));
+        report.add(found.severity(severity).on(outcome.loader));
     }
 }

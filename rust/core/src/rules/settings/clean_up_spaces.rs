@@ -1,10 +1,12 @@
 use super::setting;
 use crate::files::Algorithm;
 use crate::files::names::TOKENIZER_CONFIG;
-use crate::fix::{Edit, Fix};
-use crate::json::Value;
-use crate::loader::{Backend, Outcome};
+use crate::formats::json::Value;
+use crate::loaders::Outcome;
+use crate::loaders::transformers;
+use crate::report::fix::{Edit, Fix};
 use crate::rules::{Context, Finding, Report, Severity};
+use crate::tokenizer::Backend;
 
 rule! {
     /// Decoding deletes spaces that were in the text.
@@ -48,7 +50,7 @@ fn check(context: &Context, report: &mut Report) {
     let is_bpe = algorithm == Some(Algorithm::Bpe);
     let cleans_up = |outcome: &Outcome| match &outcome.tokenizer {
         Some(loaded) if !matches!(loaded.backend, Backend::Unseen) => loaded.cleans_up_spaces,
-        _ => !(is_bpe && outcome.release.behaviour.skips_clean_up_for_bpe),
+        _ => !(is_bpe && transformers::facts(outcome.loader).is_some_and(|facts| facts.skips_clean_up_for_bpe())),
     };
     let affected = context.releases_where(cleans_up);
     let (message, severity) = match (affected.is_empty(), algorithm) {

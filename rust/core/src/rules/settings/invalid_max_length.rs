@@ -1,9 +1,9 @@
 use super::{is_unlimited, max_length};
 use crate::files::names::TOKENIZER_CONFIG;
-use crate::fix::{Edit, Fix};
-use crate::json::Value;
-use crate::loader::Backend;
+use crate::formats::json::Value;
+use crate::report::fix::{Edit, Fix};
 use crate::rules::{Context, Finding, Report};
+use crate::tokenizer::Backend;
 
 rule! {
     /// `model_max_length` is a number that truncation cannot use.
@@ -42,7 +42,7 @@ fn check(context: &Context, report: &mut Report) {
     };
     // The range is that of the tokenizers library. A class written in Python takes any integer.
     let affected = context.releases_where(|outcome| {
-        let is_python = outcome.tokenizer.as_ref().is_some_and(|loaded| matches!(loaded.backend, Backend::Python(_)));
+        let is_python = outcome.tokenizer.as_deref().is_some_and(|loaded| matches!(loaded.backend, Backend::Python(_)));
         matches!(length, Value::Float(_)) || !is_python
     });
     if affected.is_empty() {

@@ -1,7 +1,7 @@
 use super::{has_own_class, setting, settings};
 use crate::files::names::TOKENIZER_CONFIG;
-use crate::fix::{Edit, Fix};
-use crate::json;
+use crate::formats::json;
+use crate::report::fix::{Edit, Fix};
 use crate::rules::{Context, Finding, Report};
 
 rule! {

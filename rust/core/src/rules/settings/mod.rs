@@ -9,7 +9,7 @@ mod split_special_tokens;
 mod unlimited_max_length;
 
 use super::{Context, Family};
-use crate::json::Value;
+use crate::formats::json::Value;
 
 pub(super) static FAMILY: Family = Family {
     name: "settings",

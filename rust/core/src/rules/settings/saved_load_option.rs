@@ -1,6 +1,6 @@
 use super::settings;
 use crate::files::names::TOKENIZER_CONFIG;
-use crate::fix::{Edit, Fix};
+use crate::report::fix::{Edit, Fix};
 use crate::rules::{Context, Finding, Report};
 
 rule! {

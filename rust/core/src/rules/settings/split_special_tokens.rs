@@ -1,7 +1,7 @@
 use super::setting;
 use crate::files::names::TOKENIZER_CONFIG;
-use crate::fix::{Edit, Fix};
-use crate::json::Value;
+use crate::formats::json::Value;
+use crate::report::fix::{Edit, Fix};
 use crate::rules::{Context, Finding, Report};
 
 rule! {

@@ -1,6 +1,6 @@
 use super::{is_unlimited, max_length};
 use crate::files::names::TOKENIZER_CONFIG;
-use crate::json::Value;
+use crate::formats::json::Value;
 use crate::rules::{Context, Finding, Report, Severity};
 
 rule! {

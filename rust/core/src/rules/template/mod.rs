@@ -17,8 +17,8 @@ mod template_unset_token;
 
 use super::{Family, Finding, Severity};
 use crate::files::Folder;
-use crate::finding::Text;
-use crate::loader::RemoteCode;
+use crate::loaders::RemoteCode;
+use crate::report::finding::Text;
 use crate::template::{Failure, FailureKind, Probe, Role, Stored, Use};
 
 pub(super) static FAMILY: Family = Family {

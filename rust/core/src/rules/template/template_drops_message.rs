@@ -68,6 +68,6 @@ fn check(context: &Context, report: &mut Report) {
                 Severity::Info,
             ),
         };
-        report.add(finding(&template.stored, None, message).help(help).severity(severity).on(usage.outcome.release));
+        report.add(finding(&template.stored, None, message).help(help).severity(severity).on(usage.outcome.loader));
     }
 }

@@ -41,6 +41,6 @@ fn check(context: &Context, report: &mut Report) {
             ),
             None => continue,
         };
-        report.add(finding(&template.stored, None, message).help(help).severity(severity).on(usage.outcome.release));
+        report.add(finding(&template.stored, None, message).help(help).severity(severity).on(usage.outcome.loader));
     }
 }

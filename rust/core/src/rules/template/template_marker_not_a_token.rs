@@ -1,9 +1,9 @@
 use super::finding;
-use crate::loader::Effective;
+use crate::report::wording::quoted_list;
 use crate::rules::tokens::look_alike;
 use crate::rules::{Context, Report, Severity};
 use crate::template::leading_marker;
-use crate::wording::quoted_list;
+use crate::tokenizer::Tokenizer;
 
 rule! {
     /// The chat template prints a marker that is not a token.
@@ -47,10 +47,10 @@ fn check(context: &Context, report: &mut Report) {
         };
         let severity = if ender.is_some() || look_alike.is_some() { Severity::Warning } else { Severity::Info };
         let found = finding(&template.stored, template.stored.text.find(first.as_str()), message).help(help);
-        report.add(found.severity(severity).on(usage.outcome.release));
+        report.add(found.severity(severity).on(usage.outcome.loader));
     }
 }
 
-fn is_split(tokenizer: &Effective, marker: &str) -> bool {
+fn is_split(tokenizer: &Tokenizer, marker: &str) -> bool {
     tokenizer.id(marker).is_none() && !tokenizer.added.iter().any(|added| added.token.content.contains(marker))
 }

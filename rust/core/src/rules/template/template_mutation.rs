@@ -41,6 +41,6 @@ fn check(context: &Context, report: &mut Report) {
             continue;
         };
         let found = finding(&template.stored, offset, message).help(HELP);
-        report.add(found.severity(severity(usage, is_ordinary)).on(usage.outcome.release));
+        report.add(found.severity(severity(usage, is_ordinary)).on(usage.outcome.loader));
     }
 }

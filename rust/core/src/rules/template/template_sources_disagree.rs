@@ -1,6 +1,6 @@
 use super::finding;
-use crate::fix::{Edit, Fix};
-use crate::json::Value;
+use crate::formats::json::Value;
+use crate::report::fix::{Edit, Fix};
 use crate::rules::{Context, Report};
 use crate::template::Store;
 

@@ -33,6 +33,6 @@ fn check(context: &Context, report: &mut Report) {
             "rewrite the loop with `if`, or require a newer release"
         };
         let found = finding(&template.stored, failure.offset, message).help(help);
-        report.add(found.severity(severity(usage, true)).on(usage.outcome.release));
+        report.add(found.severity(severity(usage, true)).on(usage.outcome.loader));
     }
 }

@@ -25,13 +25,13 @@ rule! {
 
 fn check(context: &Context, report: &mut Report) {
     for (template, usage) in context.templates.tool_chats() {
-        let (review, release) = (&usage.review, usage.outcome.release);
+        let (review, release) = (&usage.review, usage.outcome.loader);
         if let Some(failure) = &review.needs_text_arguments {
             let message = format!("the chat template raises on a tool call whose `arguments` are a dict: {failure}");
             let found = finding(&template.stored, failure.offset, message).about("arguments");
             report.add(found.help("print `arguments if arguments is string else arguments | tojson`").on(release));
         }
-        let drops_null = release.behaviour.templates.drops_null_fields;
+        let drops_null = release.templates().drops_null_fields;
         let Some(mishap) = (if drops_null { &review.on_absent_content } else { &review.on_null_content }) else {
             continue;
         };

@@ -1,7 +1,7 @@
 use super::finding;
 use crate::files::{Folder, names};
-use crate::fix::{Edit, Fix};
-use crate::loader::Outcome;
+use crate::loaders::Outcome;
+use crate::report::fix::{Edit, Fix};
 use crate::rules::model::{Model, Setting};
 use crate::rules::{Context, Report, Severity};
 use crate::template::{is_surely_unset, leading_marker, special_token};
@@ -72,7 +72,7 @@ fn check(context: &Context, report: &mut Report) {
         });
         let found = finding(&template.stored, template.stored.text.find(ender), message).help(help).fix(fix);
         let severity = if is_elsewhere { Severity::Info } else { Severity::Warning };
-        report.add(found.severity(severity).on(outcome.release));
+        report.add(found.severity(severity).on(outcome.loader));
     }
 }
 

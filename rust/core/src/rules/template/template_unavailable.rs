@@ -1,8 +1,8 @@
 use super::{finding, has_processor};
 use crate::files::{Folder, names};
-use crate::fix::{Edit, Fix};
-use crate::json::Value;
-use crate::loader::Outcome;
+use crate::formats::json::Value;
+use crate::loaders::Outcome;
+use crate::report::fix::{Edit, Fix};
 use crate::rules::{Context, Finding, Report, Severity};
 use crate::template::stored::{DEFAULT, KEY, POINTER, store_in_effect};
 use crate::template::{Store, Stored, renders_templates};
@@ -38,17 +38,17 @@ fn check(context: &Context, report: &mut Report) {
         return;
     }
     for outcome in context.outcomes.iter().filter(|outcome| renders_templates(outcome)) {
-        if context.templates.chats().all(|(_, usage)| usage.outcome.release != outcome.release)
+        if context.templates.chats().all(|(_, usage)| usage.outcome.loader != outcome.loader)
             && let Some(found) = explain(context, outcome)
         {
-            report.add(found.on(outcome.release));
+            report.add(found.on(outcome.loader));
         }
     }
 }
 
 fn explain(context: &Context, outcome: &Outcome) -> Option<Finding> {
     let folder = context.folder;
-    let in_effect = store_in_effect(folder, outcome.release.behaviour.templates);
+    let in_effect = store_in_effect(folder, outcome.loader.templates());
     if in_effect == Store::File && folder.chat_template_jinja.damage().is_some() {
         return None;
     }

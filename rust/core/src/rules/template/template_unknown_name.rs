@@ -25,7 +25,7 @@ rule! {
 fn check(context: &Context, report: &mut Report) {
     for (template, usage) in context.templates.uses() {
         let inspection = &template.inspection;
-        let clock = inspection.clock.iter().filter(|_| !usage.outcome.release.behaviour.templates.has_clock);
+        let clock = inspection.clock.iter().filter(|_| !usage.outcome.loader.templates().has_clock);
         let is_broken = usage.review.broken.as_ref().is_some_and(|failure| failure.kind == FailureKind::UnknownName);
         for name in inspection.unknown_names.iter().chain(clock) {
             let bare = name.name();
@@ -40,7 +40,7 @@ fn check(context: &Context, report: &mut Report) {
             let message = format!("the chat template raises on {when}: transformers has no {}", name.what);
             let found = finding(&template.stored, Some(name.offset), message).about(name.what.clone());
             let is_ordinary = is_broken || reached.is_some_and(Probe::is_ordinary);
-            report.add(found.help(help(bare)).severity(severity(usage, is_ordinary)).on(usage.outcome.release));
+            report.add(found.help(help(bare)).severity(severity(usage, is_ordinary)).on(usage.outcome.loader));
         }
     }
 }

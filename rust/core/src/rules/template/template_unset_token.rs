@@ -40,7 +40,7 @@ fn check(context: &Context, report: &mut Report) {
                 "write the token's text in the template, which works on every release".to_owned()
             };
             let found = finding(&template.stored, Some(token.offset), message).help(help).about(name.to_string());
-            report.add(found.severity(severity).on(usage.outcome.release));
+            report.add(found.severity(severity).on(usage.outcome.loader));
         }
     }
 }

@@ -1,9 +1,9 @@
 use super::declared::{self, Declared};
 use crate::files::names;
-use crate::fix::{Edit, Fix};
-use crate::json::Value;
+use crate::formats::json::Value;
+use crate::report::fix::{Edit, Fix};
+use crate::report::wording::{and_more_tokens, quoted};
 use crate::rules::{Context, Report};
-use crate::wording::{and_more_tokens, quoted};
 
 rule! {
     /// A file lists an added token that the loaded tokenizer does not have.

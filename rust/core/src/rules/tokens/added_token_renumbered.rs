@@ -1,9 +1,9 @@
 use super::declared::{self, Declared};
 use super::named;
 use crate::files::Folder;
-use crate::loader::Effective;
+use crate::report::wording::{and_more_tokens, quoted};
 use crate::rules::{Context, Report, Severity};
-use crate::wording::{and_more_tokens, quoted};
+use crate::tokenizer::Tokenizer;
 
 rule! {
     /// An added token gets another id than its file declares.
@@ -56,7 +56,7 @@ fn check(context: &Context, report: &mut Report) {
     }
 }
 
-fn cause(folder: &Folder, tokenizer: &Effective, token: &Declared, id: u32) -> (&'static str, &'static str) {
+fn cause(folder: &Folder, tokenizer: &Tokenizer, token: &Declared, id: u32) -> (&'static str, &'static str) {
     let holder = || tokenizer.vocabulary()?.token(u32::try_from(token.id).ok()?);
     if tokenizer.vocabulary().is_some_and(|vocabulary| vocabulary.contains(token.content)) {
         ("the base vocabulary already has it there", "Declare the id that the vocabulary gives it.")

@@ -5,9 +5,9 @@ use std::cell::LazyCell;
 use foldhash::{HashMap, HashSet};
 
 use crate::files::{AddedToken, Folder, names};
-use crate::json::{self, Value};
-use crate::loader::Effective;
+use crate::formats::json::{self, Value};
 use crate::rules::Finding;
+use crate::tokenizer::Tokenizer;
 
 #[derive(Clone, Copy)]
 pub(super) struct Declared<'a> {
@@ -115,7 +115,7 @@ pub(super) fn conflicts(folder: &Folder) -> Vec<(Declared<'_>, Declared<'_>)> {
 /// Each token that does not end up at its declared id, once, with the id that it has, if any.
 pub(super) fn misplaced<'a>(
     declared: impl Iterator<Item = Declared<'a>>,
-    tokenizer: &Effective,
+    tokenizer: &Tokenizer,
 ) -> Vec<(Declared<'a>, Option<u32>)> {
     let added = LazyCell::new(|| {
         tokenizer.added.iter().map(|added| (added.token.content.as_str(), added.id)).collect::<HashMap<_, _>>()

@@ -1,9 +1,9 @@
 use super::named;
 use crate::files::names;
-use crate::fix::Fix;
-use crate::json;
-use crate::loader::ROLES;
+use crate::formats::json;
+use crate::report::fix::Fix;
 use crate::rules::{Context, Finding, Report};
+use crate::tokenizer::ROLES;
 
 rule! {
     /// A named special token is the empty string.

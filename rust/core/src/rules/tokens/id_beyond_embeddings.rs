@@ -1,9 +1,9 @@
 use super::{declared, named};
 use crate::files::{Folder, names};
-use crate::loader::{Added, Effective};
+use crate::report::wording::{and_more_tokens, quoted};
 use crate::rules::model::Model;
 use crate::rules::{Context, Finding, Report, Severity};
-use crate::wording::{and_more_tokens, quoted};
+use crate::tokenizer::{Added, Tokenizer};
 
 rule! {
     /// A token's id is at or past `vocab_size`, so the model has no embedding for it.
@@ -55,7 +55,7 @@ fn check(context: &Context, report: &mut Report) {
     }
 }
 
-fn base_tokens(model: Model, tokenizer: &Effective, rows: i64) -> Option<Finding> {
+fn base_tokens(model: Model, tokenizer: &Tokenizer, rows: i64) -> Option<Finding> {
     let vocabulary = tokenizer.vocabulary()?;
     let top = vocabulary.max_id()?;
     // Special tokens at the top of the base vocabulary are judged with the added ones.
@@ -75,7 +75,7 @@ fn base_tokens(model: Model, tokenizer: &Effective, rows: i64) -> Option<Finding
     Some(Finding::new(names::MODEL_CONFIG, message).at(model.setting("vocab_size")?.pointer).help(help))
 }
 
-fn added_tokens(folder: &Folder, tokenizer: &Effective, rows: i64) -> Option<Finding> {
+fn added_tokens(folder: &Folder, tokenizer: &Tokenizer, rows: i64) -> Option<Finding> {
     let model = Model::of(folder);
     let declaration = |added: &Added| declared::all(folder).find(|token| token.content == added.token.content);
     // `token-not-in-vocabulary` reports these.

@@ -1,9 +1,9 @@
 use super::named;
 use crate::files::names;
-use crate::fix::Fix;
-use crate::json::Value;
+use crate::formats::json::Value;
+use crate::report::fix::Fix;
+use crate::report::wording::quoted;
 use crate::rules::{Context, Finding, Report};
-use crate::wording::quoted;
 
 rule! {
     /// The tokenizer has no pad token.
@@ -37,10 +37,10 @@ fn check(context: &Context, report: &mut Report) {
         return;
     }
     for outcome in context.outcomes {
-        let tokenizer = if folder.complete { outcome.working() } else { outcome.tokenizer.as_ref() };
+        let tokenizer = if folder.complete { outcome.working() } else { outcome.tokenizer.as_deref() };
         let Some(tokenizer) = tokenizer.filter(|tokenizer| tokenizer.named("pad_token").is_none()) else { continue };
         let message = "there is no pad token, so `padding=True` raises ValueError";
-        let finding = Finding::new(names::TOKENIZER_CONFIG, message).at("/pad_token").on(outcome.release);
+        let finding = Finding::new(names::TOKENIZER_CONFIG, message).at("/pad_token").on(outcome.loader);
         report.add(match named::spare_pad_token(tokenizer) {
             Some(spare) => finding
                 .help(format!("Set `pad_token` to {}, which the vocabulary has.", quoted(spare)))

@@ -1,12 +1,13 @@
 //! Tokens that have a role, such as `eos_token`: where each is written, and how to change it.
 
 use crate::files::{Folder, names, token_text};
-use crate::fix::Edit;
-use crate::json::{self, Value};
-use crate::loader::{Added, Effective, Named, Origin, Outcome, is_everyday};
+use crate::formats::json::{self, Value};
+use crate::loaders::Outcome;
+use crate::report::fix::Edit;
 use crate::rules::Finding;
+use crate::tokenizer::{Added, Named, Origin, Tokenizer, is_everyday};
 
-pub(super) fn has_everyday_role(tokenizer: &Effective, content: &str) -> bool {
+pub(super) fn has_everyday_role(tokenizer: &Tokenizer, content: &str) -> bool {
     tokenizer.named.iter().any(|named| named.content == content && is_everyday(&named.role))
 }
 
@@ -21,7 +22,7 @@ pub(super) fn is_invented(added: &Added) -> bool {
 }
 
 /// The added token behind a role, if the loader made it up.
-pub(super) fn invented<'a>(tokenizer: &'a Effective, token: &Named) -> Option<&'a Added> {
+pub(super) fn invented<'a>(tokenizer: &'a Tokenizer, token: &Named) -> Option<&'a Added> {
     let index = tokenizer.added.binary_search_by_key(&token.id?, |added| added.id).ok()?;
     Some(&tokenizer.added[index]).filter(|added| is_invented(added))
 }
@@ -59,7 +60,7 @@ pub(super) fn assign_in_map(role: &str, token: Option<&str>) -> Edit {
 }
 
 /// A special token that is evidently meant for padding, and that has no other role.
-pub(super) fn spare_pad_token(tokenizer: &Effective) -> Option<&str> {
+pub(super) fn spare_pad_token(tokenizer: &Tokenizer) -> Option<&str> {
     const NAMES: [&str; 6] = ["<pad>", "[PAD]", "<|pad|>", "<|padding|>", "<｜▁pad▁｜>", "<|finetune_right_pad_id|>"];
     let listed = tokenizer.added.iter().filter(|added| !is_invented(added)).map(|added| added.token.content.as_str());
     listed.filter(|content| NAMES.contains(content)).find(|content| !has_everyday_role(tokenizer, content))

@@ -2,9 +2,9 @@ use foldhash::HashSet;
 
 use super::declared;
 
+use crate::report::wording::{and_more_tokens, quoted};
 use crate::rules::{Context, Report};
-use crate::step;
-use crate::wording::{and_more_tokens, quoted};
+use crate::tokenizer::step;
 
 rule! {
     /// A special token is not recognised when it directly follows text.

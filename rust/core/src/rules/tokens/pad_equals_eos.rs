@@ -1,9 +1,9 @@
 use super::named;
 use crate::files::names;
-use crate::loader::Effective;
+use crate::report::wording::quoted;
 use crate::rules::model::Model;
 use crate::rules::{Context, Finding, Report};
-use crate::wording::quoted;
+use crate::tokenizer::Tokenizer;
 
 rule! {
     /// The pad token is also the eos token.
@@ -55,7 +55,7 @@ fn message(token: &str) -> String {
     )
 }
 
-fn help(tokenizer: Option<&Effective>) -> String {
+fn help(tokenizer: Option<&Tokenizer>) -> String {
     let spare = tokenizer.and_then(named::spare_pad_token).map_or_else(|| "an unused special token".to_owned(), quoted);
     format!("Before training, set `pad_token` to {spare}. Inference is not affected.")
 }

@@ -1,10 +1,10 @@
 use super::{declared, named};
 use crate::files::{names, token_text};
-use crate::fix::{Edit, Fix};
-use crate::json;
-use crate::loader::{Effective, ROLES};
+use crate::formats::json;
+use crate::report::fix::{Edit, Fix};
+use crate::report::wording::quoted;
 use crate::rules::{Context, Finding, Report};
-use crate::wording::quoted;
+use crate::tokenizer::{ROLES, Tokenizer};
 
 rule! {
     /// tokenizer_config.json and special_tokens_map.json name different tokens for one role.
@@ -78,6 +78,6 @@ fn check(context: &Context, report: &mut Report) {
 
 /// The class's default often makes up for it.
 fn is_lost(context: &Context, role: &str, token: &str) -> bool {
-    let lacks = |tokenizer: &Effective| tokenizer.named(role).is_none_or(|named| named.content != token);
+    let lacks = |tokenizer: &Tokenizer| tokenizer.named(role).is_none_or(|named| named.content != token);
     context.vocabularies().any(|(_, tokenizer)| lacks(tokenizer))
 }

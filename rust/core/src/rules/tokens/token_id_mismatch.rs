@@ -1,10 +1,10 @@
 use super::named;
 use crate::files::names;
-use crate::fix::{Edit, Fix};
-use crate::loader::Effective;
+use crate::report::fix::{Edit, Fix};
+use crate::report::wording::quoted;
 use crate::rules::model::{Model, Setting};
 use crate::rules::{Context, Finding, Report, Severity};
-use crate::wording::quoted;
+use crate::tokenizer::Tokenizer;
 
 rule! {
     /// The model's files give the pad, bos or eos token another id than the tokenizer does.
@@ -62,7 +62,7 @@ fn check(context: &Context, report: &mut Report) {
     }
 }
 
-fn compare(model: Model, tokenizer: &Effective, kind: &str, settings: &[Setting]) -> Option<Finding> {
+fn compare(model: Model, tokenizer: &Tokenizer, kind: &str, settings: &[Setting]) -> Option<Finding> {
     let token =
         tokenizer.named(&format!("{kind}_token")).filter(|token| named::invented(tokenizer, token).is_none())?;
     let id = i64::from(token.id?);

@@ -1,11 +1,11 @@
 use super::{declared, look_alike, named};
 use crate::files::{Folder, names};
-use crate::fix::Fix;
-use crate::json;
-use crate::loader::{Effective, Named, Origin, ROLES, Source, is_everyday};
+use crate::formats::json;
+use crate::report::fix::Fix;
+use crate::report::wording::quoted;
 use crate::rules::model::Model;
 use crate::rules::{Context, Finding, Report, Severity};
-use crate::wording::quoted;
+use crate::tokenizer::{Named, Origin, ROLES, Source, Tokenizer, is_everyday};
 
 rule! {
     /// A named special token is in no vocabulary, so the loader appends it under a new id.
@@ -50,7 +50,7 @@ fn check(context: &Context, report: &mut Report) {
     }
 }
 
-fn check_token(folder: &Folder, tokenizer: &Effective, token: &Named) -> Option<Finding> {
+fn check_token(folder: &Folder, tokenizer: &Tokenizer, token: &Named) -> Option<Finding> {
     let id = named::invented(tokenizer, token)?.id;
     if token.content.is_empty() || declared::all(folder).any(|other| other.content == token.content) {
         return None;

@@ -8,7 +8,7 @@ use minijinja::{Environment, State, Value, functions};
 
 use super::values::{describe, items, keep, pairs};
 use super::{Outcome, gap, raise};
-use crate::loader::behaviour::Templates;
+use crate::loaders::Templates;
 use crate::template::failure::{Failure, FailureKind};
 
 const UNSUPPORTED: [&str; 4] = ["cycler", "joiner", "lipsum", "self"];

@@ -18,7 +18,7 @@ pub(super) use self::filters::is_filter;
 pub(super) use self::globals::is_function;
 pub(super) use self::predicates::is_test;
 use super::failure::{Failure, FailureKind};
-use crate::loader::behaviour::Templates;
+use crate::loaders::Templates;
 
 type Outcome<T = Value> = Result<T, Error>;
 type Native = fn(&mut State, &[Value]) -> Outcome;

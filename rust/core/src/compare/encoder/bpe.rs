@@ -1,0 +1,114 @@
+//! Byte-pair encoding, without dropout.
+
+use super::model::byte_ids;
+use crate::compare::canonical::ModelOptions;
+use crate::files::Vocabulary;
+use crate::limits;
+use crate::tokenizer::MergeList;
+
+pub(in crate::compare) struct Bpe<'a> {
+    options: ModelOptions<'a>,
+    vocabulary: &'a Vocabulary,
+    merges: &'a MergeList,
+}
+
+/// The lowest merges first.
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
+struct Rank {
+    order: f64,
+    /// Orders the ways to make one token, and tokens of one score.
+    tie: (isize, isize, u32),
+}
+
+#[derive(Clone, Copy)]
+struct Merge {
+    rank: Rank,
+    id: u32,
+}
+
+impl<'a> Bpe<'a> {
+    pub fn new(options: ModelOptions<'a>, vocabulary: &'a Vocabulary, merges: &'a MergeList) -> Self {
+        Self { options, vocabulary, merges }
+    }
+
+    pub fn encode(&self, word: &str) -> Option<Vec<u32>> {
+        if let Some(id) = self.vocabulary.id(word).filter(|_| self.options.ignore_merges) {
+            return Some(vec![id]);
+        }
+        let mut ids = self.letters(word)?;
+        let mut merges: Vec<_> = ids.windows(2).map(|pair| self.merge(pair[0], pair[1])).collect();
+        loop {
+            let found = merges.iter().enumerate().filter_map(|(index, merge)| Some((index, (*merge)?)));
+            let Some((index, merge)) = found.reduce(|best, next| if next.1.rank < best.1.rank { next } else { best })
+            else {
+                return Some(ids);
+            };
+            ids[index] = merge.id;
+            ids.remove(index + 1);
+            merges.remove(index);
+            for beside in index.saturating_sub(1)..merges.len().min(index + 1) {
+                merges[beside] = self.merge(ids[beside], ids[beside + 1]);
+            }
+        }
+    }
+
+    /// Every merge as its result and its halves, by rank. The ways to make one token are sorted among themselves.
+    pub fn all_merges(&self) -> Vec<[u32; 3]> {
+        let mut merges = Vec::new();
+        for (token, _) in self.vocabulary.iter().filter(|(token, _)| token.len() <= limits::PROBE_BYTES) {
+            for (middle, _) in token.char_indices().skip(1) {
+                let Some(left) = self.vocabulary.id(&token[..middle]) else { continue };
+                let Some(right) = self.vocabulary.id(&[self.options.prefix, &token[middle..]].concat()) else {
+                    continue;
+                };
+                merges.extend(self.merge(left, right).map(|merge| (merge.rank, [merge.id, left, right])));
+            }
+        }
+        merges.sort_by(|(a, _), (b, _)| a.order.total_cmp(&b.order).then(a.tie.cmp(&b.tie)));
+        let mut merges: Vec<_> = merges.into_iter().map(|(_, merge)| merge).collect();
+        merges.chunk_by_mut(|a, b| a[0] == b[0]).for_each(<[_]>::sort_unstable);
+        merges
+    }
+
+    fn letters(&self, word: &str) -> Option<Vec<u32>> {
+        let ModelOptions { prefix, suffix, byte_fallback, unk_token, fuse_unk, .. } = self.options;
+        let mut ids = Vec::with_capacity(word.len());
+        // As in the library, an unknown token waits for the next known letter, and bytes overtake it.
+        let mut unknown = None;
+        for (start, letter) in word.char_indices() {
+            let end = start + letter.len_utf8();
+            let token =
+                [if start > 0 { prefix } else { "" }, &word[start..end], if end == word.len() { suffix } else { "" }]
+                    .concat();
+            if let Some(id) = self.vocabulary.id(&token) {
+                ids.extend(unknown.take());
+                ids.push(id);
+            } else if let Some(bytes) = byte_fallback.then(|| byte_ids(self.vocabulary, &token)).flatten() {
+                ids.extend(bytes);
+            } else if let Some(name) = unk_token {
+                ids.extend(unknown.replace(self.vocabulary.id(name)?).filter(|_| !fuse_unk));
+            }
+        }
+        ids.extend(unknown);
+        Some(ids)
+    }
+
+    fn merge(&self, left: u32, right: u32) -> Option<Merge> {
+        let (left, right) = (self.vocabulary.token(left)?, self.vocabulary.token(right)?);
+        let id = self.vocabulary.id(&[left, right.get(self.options.prefix.len()..)?].concat())?;
+        let lengths = || (left.chars().count().cast_signed(), right.chars().count().cast_signed());
+        let rank = match self.merges {
+            MergeList::None => return None,
+            MergeList::Listed(merges) => Rank { order: 0.0, tie: (merges.rank(left, right)?.cast_signed(), 0, 0) },
+            MergeList::ByScore => {
+                let (left, right) = lengths();
+                Rank { order: 0.0 - self.vocabulary.score(id)?, tie: (-left, -right, id) }
+            }
+            MergeList::ById => {
+                let (left, right) = lengths();
+                Rank { order: id.into(), tie: (left, right, id) }
+            }
+        };
+        Some(Merge { rank, id })
+    }
+}

@@ -1,0 +1,81 @@
+//! The Unigram model: the split of a word with the best total score.
+
+use std::cell::OnceCell;
+
+use super::model::byte_ids;
+use crate::compare::canonical::ModelOptions;
+use crate::files::Vocabulary;
+
+/// How far below the rarest token the library scores an unknown character.
+const UNKNOWN_PENALTY: f64 = 10.0;
+
+pub(super) struct Unigram<'a> {
+    options: ModelOptions<'a>,
+    vocabulary: &'a Vocabulary,
+    unknown_score: OnceCell<f64>,
+}
+
+/// The last token of the best split that ends at some byte.
+#[derive(Clone, Copy)]
+struct Best {
+    score: f64,
+    start: usize,
+    id: u32,
+}
+
+impl<'a> Unigram<'a> {
+    pub fn new(options: ModelOptions<'a>, vocabulary: &'a Vocabulary) -> Self {
+        Self { options, vocabulary, unknown_score: OnceCell::new() }
+    }
+
+    pub fn encode(&self, word: &str) -> Option<Vec<u32>> {
+        let unknown = self.options.unk_id.and_then(|id| u32::try_from(id).ok());
+        let best = self.best_splits(word, unknown)?;
+        let mut reversed = Vec::new();
+        let mut end = word.len();
+        while let Some(last) = best[end] {
+            let mut start = last.start;
+            // Neighbouring unknowns are fused, and then looked up like any token.
+            while let Some(earlier) = best[start].filter(|earlier| Some(last.id) == unknown && earlier.id == last.id) {
+                start = earlier.start;
+            }
+            let token = &word[start..end];
+            match self.vocabulary.id(token) {
+                Some(id) => reversed.push(id),
+                None => match self.options.byte_fallback.then(|| byte_ids(self.vocabulary, token)).flatten() {
+                    Some(bytes) => reversed.extend(bytes.into_iter().rev()),
+                    None => reversed.push(unknown?),
+                },
+            }
+            end = start;
+        }
+        reversed.reverse();
+        Some(reversed)
+    }
+
+    fn best_splits(&self, word: &str, unknown: Option<u32>) -> Option<Vec<Option<Best>>> {
+        let mut best: Vec<Option<Best>> = vec![None; word.len() + 1];
+        for (start, first) in word.char_indices() {
+            let so_far = best[start].map_or(0.0, |best| best.score);
+            for (offset, last) in word[start..].char_indices() {
+                let end = start + offset + last.len_utf8();
+                let id = self.vocabulary.id(&word[start..end]);
+                let score = so_far
+                    + match id {
+                        Some(id) => self.vocabulary.score(id).unwrap_or_default(),
+                        None if end == start + first.len_utf8() => self.unknown_score(),
+                        None => continue,
+                    };
+                if best[end].is_none_or(|best| score > best.score) {
+                    best[end] = Some(Best { score, start, id: id.or(unknown)? });
+                }
+            }
+        }
+        Some(best)
+    }
+
+    fn unknown_score(&self) -> f64 {
+        let lowest = || self.vocabulary.scores().iter().copied().fold(f64::INFINITY, f64::min) - UNKNOWN_PENALTY;
+        *self.unknown_score.get_or_init(lowest)
+    }
+}

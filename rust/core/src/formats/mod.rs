@@ -1,0 +1,3 @@
+//! File formats: bytes in, owned values out.
+
+pub mod json;

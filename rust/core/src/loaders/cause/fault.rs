@@ -1,0 +1,310 @@
+//! The faults that a loader can meet.
+
+use compact_str::CompactString;
+
+use super::config_fault::ConfigFault;
+use crate::files::{Algorithm, EntryProblem};
+
+type Class = &'static str;
+type Key = &'static str;
+/// What a JSON value is, as `Value::kind` says it.
+type Found = &'static str;
+type Text = CompactString;
+
+/// A fault lies in the file that its cause names.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Fault {
+    /// The file's reader describes the damage.
+    Damaged {
+        description: String,
+    },
+    NotAnObject {
+        found: Found,
+    },
+    VocabularyNotAnObject,
+
+    /// The reader of tokenizer.json describes what the library refuses.
+    Rejected {
+        description: String,
+    },
+    ZeroDropout,
+    MalformedMerge {
+        line: usize,
+    },
+    MergeTokenUnknown {
+        token: Text,
+    },
+    MergesAsPairs,
+
+    ModelConfig(Box<ConfigFault>),
+
+    TokenizerNeedsCode,
+    ConfigNeedsCode,
+    AutoMapNotAnObject {
+        found: Found,
+    },
+    AutoMapNotAPair,
+
+    ClassNotAName {
+        found: Found,
+    },
+    ClassUnknown {
+        name: Text,
+    },
+    ClassIsAuto,
+    NoClass(NoClass),
+
+    StepUnfit {
+        class: Class,
+        step: Key,
+    },
+    ModelUnfit {
+        class: Class,
+        algorithm: Option<Algorithm>,
+    },
+    PrefixIgnored {
+        token: Text,
+    },
+    FramingTokenUnknown {
+        token: Text,
+    },
+    NamedTokenUnknown {
+        role: Key,
+        token: Text,
+    },
+
+    NoVocabulary {
+        class: Class,
+        why: NoVocabulary,
+    },
+    NoSlowClass {
+        setting: Key,
+        class: Class,
+    },
+    /// With no file missing, those that are there cannot be converted.
+    ConversionFails {
+        setting: Key,
+        class: Class,
+        missing: Vec<&'static str>,
+    },
+    SavedPath {
+        key: Key,
+    },
+
+    ExtraTokensNotADict {
+        found: Found,
+    },
+    TokensNotAList {
+        key: Text,
+        found: Found,
+    },
+    ListedNotAToken {
+        key: Text,
+        found: Found,
+    },
+    TokensNotADict {
+        key: Key,
+        found: Found,
+    },
+    NotAToken {
+        role: Text,
+        found: Found,
+    },
+    UntypedToken {
+        role: Text,
+    },
+    DictTakenForToken {
+        key: Text,
+    },
+    RequiredTokenNull {
+        role: Key,
+        class: Class,
+    },
+    FramingTokenNull {
+        role: Text,
+    },
+    EmptyUnknownToken,
+
+    AddedTokensNotAnObject {
+        found: Found,
+    },
+    MalformedAddedToken {
+        problem: EntryProblem,
+        others: usize,
+    },
+    NoAddedTokens,
+
+    SettingRefused {
+        key: Key,
+        found: Found,
+        class: Class,
+    },
+    NotASide {
+        key: Key,
+    },
+    NotABoolean {
+        key: Key,
+        found: Found,
+    },
+    LengthNotANumber {
+        key: Key,
+        found: Found,
+    },
+    InputNamesNotAList {
+        found: Found,
+    },
+    PostProcessorInConfig,
+    MalformedTemplateList,
+    ExtraIdsMiscounted {
+        wanted: usize,
+        listed: usize,
+    },
+    MistralFlagClashes,
+    MistralFlagNeedsSequence,
+    KeyShadowsMethod {
+        key: Text,
+    },
+
+    NeedsMoreThanText {
+        class: Class,
+    },
+    FramingTokenUndefined {
+        token: Text,
+    },
+    /// The unknown token, if the model names one, is not in the vocabulary.
+    CannotSpell {
+        class: Class,
+        unknown_token: Option<Text>,
+    },
+
+    ClassNotModelled {
+        class: Class,
+    },
+    FilesNotModelled {
+        class: Class,
+    },
+    OnlyTekken,
+    VersionedTokenizerFile,
+
+    FileUnseen,
+    OnlyConfigSeen,
+}
+
+/// Why config.json gives no class in place of a named one.
+#[derive(Debug, Clone, PartialEq)]
+pub enum NoClass {
+    NoModelConfig,
+    NoModelType,
+    TypeHasNoTokenizer(Text),
+    TypeUnknown(Text),
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum NoVocabulary {
+    /// A class that never reads tokenizer.json lacks these files.
+    Needs(Vec<&'static str>),
+    NoFile,
+    Incomplete {
+        file: &'static str,
+        missing: Vec<&'static str>,
+    },
+    UnfitForGeneric {
+        file: &'static str,
+    },
+    Unfit {
+        file: &'static str,
+    },
+}
+
+/// Each kind is explained by one rule.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CauseKind {
+    /// The loader reads a file that is not valid JSON, not an object, or not a SentencePiece model.
+    DamagedFile,
+    /// The `tokenizers` library refuses the part of tokenizer.json, or the merges, that it is given.
+    RejectedByLibrary,
+    /// `AutoConfig` raises on config.json.
+    InvalidModelConfig,
+    RemoteCode,
+    InvalidAutoMap,
+    /// The named class is not in this release, or is no tokenizer.
+    UnknownClass,
+    /// Neither a class nor a known model type is named.
+    NoClass,
+    /// The class cannot work with this kind of vocabulary.
+    ClassMismatch,
+    MissingVocabulary,
+    /// A setting makes the release ignore tokenizer.json and convert the vocabulary files.
+    FromSlow,
+    StaleFilePath,
+    MergesAsPairs,
+    ExtraSpecialTokens,
+    InvalidSpecialToken,
+    InvalidAddedToken,
+    InvalidSetting,
+    KeyShadowsMethod,
+    /// It loads, and then raises on plain text.
+    EncodingRaises,
+    /// The class needs a package beyond sentencepiece, protobuf and tiktoken, or is not modelled.
+    NotModelled,
+    /// Files that would settle it were left unseen on purpose.
+    Unseen,
+}
+
+impl Fault {
+    pub fn kind(&self) -> CauseKind {
+        match self {
+            Self::Damaged { .. } | Self::NotAnObject { .. } | Self::VocabularyNotAnObject => CauseKind::DamagedFile,
+            Self::Rejected { .. }
+            | Self::ZeroDropout
+            | Self::MalformedMerge { .. }
+            | Self::MergeTokenUnknown { .. } => CauseKind::RejectedByLibrary,
+            Self::MergesAsPairs => CauseKind::MergesAsPairs,
+            Self::ModelConfig(_) => CauseKind::InvalidModelConfig,
+            Self::TokenizerNeedsCode | Self::ConfigNeedsCode => CauseKind::RemoteCode,
+            Self::AutoMapNotAnObject { .. } | Self::AutoMapNotAPair => CauseKind::InvalidAutoMap,
+            Self::ClassNotAName { .. } | Self::ClassUnknown { .. } | Self::ClassIsAuto => CauseKind::UnknownClass,
+            Self::NoClass(_) => CauseKind::NoClass,
+            Self::StepUnfit { .. }
+            | Self::ModelUnfit { .. }
+            | Self::PrefixIgnored { .. }
+            | Self::FramingTokenUnknown { .. }
+            | Self::NamedTokenUnknown { .. } => CauseKind::ClassMismatch,
+            Self::NoVocabulary { .. } => CauseKind::MissingVocabulary,
+            Self::NoSlowClass { .. } | Self::ConversionFails { .. } => CauseKind::FromSlow,
+            Self::SavedPath { .. } => CauseKind::StaleFilePath,
+            Self::ExtraTokensNotADict { .. } => CauseKind::ExtraSpecialTokens,
+            Self::TokensNotAList { .. }
+            | Self::ListedNotAToken { .. }
+            | Self::TokensNotADict { .. }
+            | Self::NotAToken { .. }
+            | Self::UntypedToken { .. }
+            | Self::DictTakenForToken { .. }
+            | Self::RequiredTokenNull { .. }
+            | Self::FramingTokenNull { .. }
+            | Self::EmptyUnknownToken => CauseKind::InvalidSpecialToken,
+            Self::AddedTokensNotAnObject { .. } | Self::MalformedAddedToken { .. } | Self::NoAddedTokens => {
+                CauseKind::InvalidAddedToken
+            }
+            Self::SettingRefused { .. }
+            | Self::NotASide { .. }
+            | Self::NotABoolean { .. }
+            | Self::LengthNotANumber { .. }
+            | Self::InputNamesNotAList { .. }
+            | Self::PostProcessorInConfig
+            | Self::MalformedTemplateList
+            | Self::ExtraIdsMiscounted { .. }
+            | Self::MistralFlagClashes
+            | Self::MistralFlagNeedsSequence => CauseKind::InvalidSetting,
+            Self::KeyShadowsMethod { .. } => CauseKind::KeyShadowsMethod,
+            Self::NeedsMoreThanText { .. } | Self::FramingTokenUndefined { .. } | Self::CannotSpell { .. } => {
+                CauseKind::EncodingRaises
+            }
+            Self::ClassNotModelled { .. }
+            | Self::FilesNotModelled { .. }
+            | Self::OnlyTekken
+            | Self::VersionedTokenizerFile => CauseKind::NotModelled,
+            Self::FileUnseen | Self::OnlyConfigSeen => CauseKind::Unseen,
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Why a load raises, gives a useless tokenizer, or cannot be predicted. Only the two `wording` files put it in words.
+
+mod config_fault;
+mod config_wording;
+mod fault;
+mod wording;
+
+use compact_str::CompactString;
+
+pub use config_fault::{Bound, ConfigFault, RopeFault, Shape};
+pub use fault::{CauseKind, Fault, NoClass, NoVocabulary};
+
+use super::verdict::Verdict;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Cause {
+    pub fault: Fault,
+    pub verdict: Verdict,
+    pub file: CompactString,
+    /// A JSON pointer into `file`.
+    pub pointer: Option<String>,
+}
+
+impl Cause {
+    /// The fault in the user's terms, naming no release.
+    pub fn reason(&self) -> String {
+        wording::reason(&self.fault, &self.file)
+    }
+}

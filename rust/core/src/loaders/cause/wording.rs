@@ -1,0 +1,184 @@
+//! Puts a fault into the user's terms.
+
+use super::fault::{Fault, NoClass, NoVocabulary};
+use crate::files::{Algorithm, EntryProblem};
+use crate::report::wording::quoted;
+
+#[expect(clippy::too_many_lines, reason = "one arm for each fault keeps all the wording in view")]
+pub(super) fn reason(fault: &Fault, file: &str) -> String {
+    match fault {
+        Fault::Damaged { description } => format!("{file} {description}"),
+        Fault::NotAnObject { found } => format!("{file} holds {found}, not an object"),
+        Fault::VocabularyNotAnObject => format!("{file} does not hold an object"),
+
+        Fault::Rejected { description } => description.clone(),
+        Fault::ZeroDropout => "`dropout` is zero, where this release's `tokenizers` library only accepts null".into(),
+        Fault::MalformedMerge { line } => format!("line {line} of {file} is not a pair of tokens"),
+        Fault::MergeTokenUnknown { token } => {
+            format!("a merge needs the token {}, which vocab.json lacks", quoted(token))
+        }
+        Fault::MergesAsPairs => {
+            "the merges are written as pairs, which the `tokenizers` library reads only from 0.20 on".into()
+        }
+
+        Fault::ModelConfig(fault) => fault.reason(),
+
+        Fault::TokenizerNeedsCode => {
+            "the tokenizer class is the repository's own code, and no built-in class applies".into()
+        }
+        Fault::ConfigNeedsCode => {
+            "no tokenizer class is named, and config.json can only be read with the repository's own code".into()
+        }
+        Fault::AutoMapNotAnObject { found } => format!("`auto_map` is {found}, not an object"),
+        Fault::AutoMapNotAPair => {
+            "the `AutoTokenizer` entry of `auto_map` is not a pair of a slow and a fast class".into()
+        }
+
+        Fault::ClassNotAName { found } => format!("`tokenizer_class` is {found}, not a class name"),
+        Fault::ClassUnknown { name } => format!("the class {} does not exist", quoted(name)),
+        Fault::ClassIsAuto => "the class is `AutoTokenizer`, which then calls itself without end".into(),
+        Fault::NoClass(why) => format!("no `tokenizer_class` is named, and {}", no_class(why)),
+
+        Fault::StepUnfit { class, step } => format!("`{class}` cannot work with the `{step}` of tokenizer.json"),
+        Fault::ModelUnfit { class, algorithm } => {
+            let algorithm = algorithm.map_or("unknown", Algorithm::as_str);
+            format!("`{class}` cannot work with the {algorithm} model of tokenizer.json")
+        }
+        Fault::PrefixIgnored { token } => {
+            let token = quoted(token);
+            format!("the class ignores `continuing_subword_prefix`, so a merge needs the missing token {token}")
+        }
+        Fault::FramingTokenUnknown { token } => {
+            format!("the class adds {} to every text, and the vocabulary lacks it", quoted(token))
+        }
+        Fault::NamedTokenUnknown { role, token } => {
+            format!("the class looks for its `{role}`, {}, in the vocabulary, which lacks it", quoted(token))
+        }
+
+        Fault::NoVocabulary { class, why } => no_vocabulary(class, why),
+        Fault::NoSlowClass { setting, class } => {
+            format!("`{setting}` asks for a conversion from a slow tokenizer, and `{class}` has none")
+        }
+        Fault::ConversionFails { setting, class, missing } => {
+            let files = match missing[..] {
+                [] => "files that it cannot read".to_owned(),
+                _ => format!("{}, which is missing", missing.join(" and ")),
+            };
+            format!("`{setting}` makes `{class}` ignore tokenizer.json and convert {files}")
+        }
+        Fault::SavedPath { key } => format!("the saved `{key}` is used in place of the file in this folder"),
+
+        Fault::ExtraTokensNotADict { found } => {
+            format!("`extra_special_tokens` is {found}, and only a dict of named tokens is accepted")
+        }
+        Fault::TokensNotAList { key, found } => format!("`{key}` is {found}, not a list of tokens"),
+        Fault::ListedNotAToken { key, found } => format!("`{key}` lists {found}, where a string is expected"),
+        Fault::TokensNotADict { key, found } => format!("`{key}` is {found}, not a dict of named tokens"),
+        Fault::NotAToken { role, found } => format!("{} is {found}, where a token is expected", quoted(role)),
+        Fault::UntypedToken { role } => {
+            format!(r#"{} is an object without `"__type": "AddedToken"`, where a token is expected"#, quoted(role))
+        }
+        Fault::DictTakenForToken { key } => {
+            format!("`{key}` is an object, which in this file is taken for a single token")
+        }
+        Fault::RequiredTokenNull { role, class } => format!("`{role}` is null, and `{class}` cannot do without it"),
+        Fault::FramingTokenNull { role } => format!("`{role}` is null, but the class is set to add it to every text"),
+        Fault::EmptyUnknownToken => {
+            "`unk_token` is empty, and so is `bos_token` or `eos_token`, so looking up its id never ends".into()
+        }
+
+        Fault::AddedTokensNotAnObject { found } => format!("`added_tokens_decoder` is {found}, not an object"),
+        Fault::MalformedAddedToken { problem, others } => malformed_added_token(*problem, *others),
+        Fault::NoAddedTokens => {
+            "tokenizer.json has no list of `added_tokens`, and tokenizer_config.json no `added_tokens_decoder`".into()
+        }
+
+        Fault::SettingRefused { key, found, class } => format!("`{key}` is {found}, which `{class}` cannot take"),
+        Fault::NotASide { key } => format!("`{key}` is neither `left` nor `right`"),
+        Fault::NotABoolean { key, found } => format!("`{key}` is {found}, not true or false"),
+        Fault::LengthNotANumber { key, found } => {
+            format!("`{key}` is {found}, not a number, so encoding any text raises")
+        }
+        Fault::InputNamesNotAList { found } => format!("`model_input_names` is {found}, not a list of names"),
+        Fault::PostProcessorInConfig => {
+            "`post_processor` belongs in tokenizer.json, and here it is taken for an argument".into()
+        }
+        Fault::MalformedTemplateList => {
+            "`chat_template` is a list, and an item is not an object with a `name` and a `template`".into()
+        }
+        Fault::ExtraIdsMiscounted { wanted, listed } => {
+            format!("`extra_ids` is {wanted}, but `additional_special_tokens` lists {listed} `<extra_id_N>` tokens")
+        }
+        Fault::MistralFlagClashes => {
+            "`fix_mistral_regex` is saved in the config, where it clashes with the argument of that name".into()
+        }
+        Fault::MistralFlagNeedsSequence => {
+            "`fix_mistral_regex` replaces the first of several pre-tokenizers, and there is only one".into()
+        }
+        Fault::KeyShadowsMethod { key } => {
+            format!("the key {} has the name of one of the tokenizer's methods", quoted(key))
+        }
+
+        Fault::NeedsMoreThanText { class } => format!("`{class}` raises on plain text, as it needs more inputs"),
+        Fault::FramingTokenUndefined { token } => {
+            format!("the post-processor adds {}, which it does not define, so encoding raises", quoted(token))
+        }
+        Fault::CannotSpell { class, unknown_token } => {
+            let missing = match unknown_token {
+                Some(token) => format!("it lacks the unknown token {}", quoted(token)),
+                None => "there is no unknown token".to_owned(),
+            };
+            format!("encoding plain words raises: the vocabulary cannot spell them for `{class}`, and {missing}")
+        }
+
+        Fault::ClassNotModelled { class } => {
+            format!("`{class}` needs an optional package or files of its own, so loading it is not modelled")
+        }
+        Fault::FilesNotModelled { class } => {
+            format!("what `{class}` makes of this set of vocabulary files is not modelled")
+        }
+        Fault::OnlyTekken => "the only vocabulary is tekken.json, Mistral's own format, which is not read".into(),
+        Fault::VersionedTokenizerFile => {
+            "`fast_tokenizer_files` picks another file than tokenizer.json by release, and that file is not read".into()
+        }
+
+        Fault::FileUnseen => format!("{file} was not read"),
+        Fault::OnlyConfigSeen => "only tokenizer_config.json was read".into(),
+    }
+}
+
+fn no_class(why: &NoClass) -> String {
+    match why {
+        NoClass::NoModelConfig => "there is no config.json".into(),
+        NoClass::NoModelType => "config.json has no `model_type`".into(),
+        NoClass::TypeHasNoTokenizer(name) => format!("the model type {} has no tokenizer", quoted(name)),
+        NoClass::TypeUnknown(name) => format!("the model type {} is not built in", quoted(name)),
+    }
+}
+
+fn no_vocabulary(class: &str, why: &NoVocabulary) -> String {
+    match why {
+        NoVocabulary::Needs(missing) => format!("`{class}` needs {}", missing.join(" and ")),
+        NoVocabulary::NoFile => "there is no tokenizer.json and no other vocabulary file that the class reads".into(),
+        NoVocabulary::Incomplete { file, missing } => {
+            format!("there is no tokenizer.json, and {file} comes without {}", missing.join(" and "))
+        }
+        NoVocabulary::UnfitForGeneric { file } => {
+            format!("there is no tokenizer.json, and the generic class cannot be built from {file}")
+        }
+        NoVocabulary::Unfit { file } => {
+            format!("there is no tokenizer.json, and `{class}` cannot be built from {file}")
+        }
+    }
+}
+
+fn malformed_added_token(problem: EntryProblem, others: usize) -> String {
+    let problem = match problem {
+        EntryProblem::KeyNotInteger => "has a key that is not an id".to_owned(),
+        EntryProblem::NotAnObject => "is not an object".to_owned(),
+        EntryProblem::ContentNotString => "has a `content` that is not a string".to_owned(),
+        EntryProblem::FlagNotBoolean(flag) => format!("has a `{flag}` that is not true or false"),
+    };
+    let others = if others > 0 { format!(", and {others} more are malformed") } else { String::new() };
+    format!("an entry of `added_tokens_decoder` {problem}{others}")
+}

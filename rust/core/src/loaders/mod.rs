@@ -1,0 +1,12 @@
+//! What a program that loads tokenizers does with a folder. Each such program implements [`Load`].
+
+mod cause;
+mod interface;
+mod templates;
+pub mod transformers;
+mod verdict;
+
+pub use cause::{Cause, CauseKind, ConfigFault, Fault};
+pub use interface::{Load, Loader, Outcome, RemoteCode, load_each};
+pub use templates::Templates;
+pub use verdict::Verdict;

@@ -1,0 +1,358 @@
+//! The special and added tokens that a class is given, merged from the files that name them.
+
+use compact_str::CompactString;
+
+use super::attempt::{Attempt, Place};
+use super::captured::switches::BothTokenLists;
+use crate::files::AddedToken;
+use crate::files::names::{ADDED_TOKENS, SPECIAL_TOKENS_MAP, TOKENIZER_CONFIG, TOKENIZER_JSON};
+use crate::formats::json::{Object, Value};
+use crate::loaders::Fault;
+use crate::tokenizer::{Origin, ROLES};
+
+const ADDITIONAL: &str = "additional_special_tokens";
+const EXTRA: &str = "extra_special_tokens";
+const MODEL_SPECIFIC: &str = "model_specific_special_tokens";
+const TABLE: &str = "added_tokens_decoder";
+
+/// A special token as a file or a class gives it.
+#[derive(Clone)]
+pub(super) struct Given {
+    pub role: CompactString,
+    pub token: AddedToken,
+    /// Whether it came with its flags, and not as a bare string.
+    pub has_flags: bool,
+    pub origin: Origin,
+}
+
+/// A special token without its role. Lists of these run to thousands, so the text is borrowed.
+#[derive(Clone, Copy)]
+pub(super) struct Spelled<'a> {
+    pub content: &'a str,
+    /// `normalized`, `lstrip`, `rstrip` and `single_word`, unless it came as a bare string.
+    flags: Option<[bool; 4]>,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Default)]
+pub(super) enum Slot {
+    /// The class's default applies.
+    #[default]
+    Unset,
+    Null,
+    Token(Given),
+}
+
+/// An added token with the id that its file declares.
+pub(super) struct Declared {
+    pub id: i64,
+    pub token: AddedToken,
+    pub origin: Origin,
+}
+
+#[derive(Default)]
+pub(super) struct Arguments<'a> {
+    /// In the order of [`ROLES`].
+    pub roles: [Slot; 7],
+    /// Named tokens of the model's own.
+    pub custom: Vec<Given>,
+    /// Absent if no list is given.
+    pub extra: Option<Vec<Spelled<'a>>>,
+}
+
+/// A value of tokenizer_config.json or special_tokens_map.json.
+#[derive(Clone, Copy)]
+struct Written<'a> {
+    key: &'a str,
+    value: &'a Value,
+    origin: Origin,
+}
+
+impl<'a> Written<'a> {
+    fn place(self) -> Place<'static> {
+        Place::key(if self.is_in_map() { SPECIAL_TOKENS_MAP } else { TOKENIZER_CONFIG }, self.key)
+    }
+
+    fn is_in_map(self) -> bool {
+        self.origin == Origin::SpecialTokensMap
+    }
+
+    fn if_list(self) -> Option<Self> {
+        self.value.as_array().map(|_| self)
+    }
+
+    fn members(self) -> Option<&'a Object> {
+        self.value.as_object()
+    }
+}
+
+impl Given {
+    pub fn bare(role: &str, content: &str, origin: Origin) -> Self {
+        Spelled::bare(content, origin).in_role(role)
+    }
+
+    pub fn spelled(&self) -> Spelled<'_> {
+        let AddedToken { normalized, lstrip, rstrip, single_word, .. } = self.token;
+        let flags = Some([normalized, lstrip, rstrip, single_word]);
+        Spelled { content: &self.token.content, flags, origin: self.origin }
+    }
+
+    fn parse(role: &str, value: &Value, origin: Origin, takes_any_object: bool) -> Option<Self> {
+        Some(Spelled::parse(value, origin, takes_any_object)?.in_role(role))
+    }
+}
+
+impl<'a> Spelled<'a> {
+    pub fn bare(content: &'a str, origin: Origin) -> Self {
+        Self { content, flags: None, origin }
+    }
+
+    /// An object counts as a token if it says so with `__type`, or where the release takes any object for one.
+    #[inline]
+    fn parse(value: &'a Value, origin: Origin, takes_any_object: bool) -> Option<Self> {
+        if let Some(content) = value.as_str() {
+            return Some(Self::bare(content, origin));
+        }
+        let fields = value.as_object()?;
+        if !takes_any_object && fields.get("__type").and_then(Value::as_str) != Some("AddedToken") {
+            return None;
+        }
+        let flag = |name: &str| fields.get(name).map_or(Some(false), Value::as_bool);
+        let flags = [flag("normalized")?, flag("lstrip")?, flag("rstrip")?, flag("single_word")?];
+        Some(Self { content: fields.get("content").map_or(Some(""), Value::as_str)?, flags: Some(flags), origin })
+    }
+
+    pub fn token(self) -> AddedToken {
+        let [normalized, lstrip, rstrip, single_word] = self.flags.unwrap_or_default();
+        AddedToken { content: self.content.into(), special: true, normalized, lstrip, rstrip, single_word }
+    }
+
+    fn in_role(self, role: &str) -> Given {
+        Given { role: role.into(), token: self.token(), has_flags: self.flags.is_some(), origin: self.origin }
+    }
+}
+
+impl<'a> Arguments<'a> {
+    pub fn read(attempt: &mut Attempt<'a>) -> Self {
+        let map = special_tokens_map(attempt);
+        let config = attempt.config.and_then(|config| config.root.as_object());
+        let from = |members: Option<&'a Object>, key: &'a str, origin| {
+            Some(Written { key, value: members?.get(key)?, origin })
+        };
+        let written = |key| [from(config, key, Origin::TokenizerConfig), from(map, key, Origin::SpecialTokensMap)];
+        let roles = ROLES.map(|role| match written(role) {
+            [_, Some(written)] | [Some(written), None] => slot(attempt, written),
+            [None, None] => Slot::Unset,
+        });
+        let mut arguments = Self { roles, ..Self::default() };
+        if attempt.has_backends() {
+            arguments.read_custom_keys(config, Origin::TokenizerConfig);
+            arguments.read_custom_keys(map, Origin::SpecialTokensMap);
+            if let [Some(written), _] = written(MODEL_SPECIFIC) {
+                arguments.read_model_specific(attempt, written);
+            }
+            arguments.read_lists_or_dicts(attempt, written(ADDITIONAL), written(EXTRA));
+        } else {
+            arguments.read_list_and_dict(attempt, written(ADDITIONAL), written(EXTRA));
+        }
+        arguments
+    }
+
+    /// v4: `additional_special_tokens` is a list, and `extra_special_tokens` a dict.
+    fn read_list_and_dict(
+        &mut self,
+        attempt: &mut Attempt,
+        lists: [Option<Written<'a>>; 2],
+        dicts: [Option<Written>; 2],
+    ) {
+        let [in_config, in_map] = lists;
+        let in_config = in_config.filter(|_| in_map.is_none_or(|list| list.if_list().is_some()));
+        for list in [in_config, in_map].into_iter().flatten() {
+            self.read_list(attempt, list, list.is_in_map());
+        }
+        let Some(dict) = dicts[1].or(dicts[0]).filter(|_| attempt.facts.reads_extra_special_tokens()) else { return };
+        if dict.members().is_none() {
+            attempt.fail(dict.place(), Fault::ExtraTokensNotADict { found: dict.value.kind() });
+        } else if dict.is_in_map() {
+            dict_in_map(attempt, dict);
+        } else {
+            self.read_dict(attempt, dict);
+        }
+    }
+
+    /// v5: either key may hold either form, and only one list counts.
+    fn read_lists_or_dicts(
+        &mut self,
+        attempt: &mut Attempt,
+        additional: [Option<Written<'a>>; 2],
+        extra: [Option<Written<'a>>; 2],
+    ) {
+        let facts = attempt.facts;
+        let both = || facts.both_token_lists();
+        let additional_counts = extra[0].is_none_or(|extra| match both() {
+            BothTokenLists::Always => true,
+            BothTokenLists::BesideDict => extra.members().is_some(),
+            BothTokenLists::Never => false,
+            BothTokenLists::BesideEmptyOrDict => extra.members().is_some() || !extra.value.is_truthy(),
+        });
+        let additional_in_config = additional[0].filter(|_| additional_counts);
+        let extra_in_config = extra[0].filter(|extra| additional_in_config.is_none() || extra.value.is_truthy());
+        // Under its own name, special_tokens_map.json can still replace it.
+        let is_renamed = additional_in_config.is_some()
+            && (extra[0].is_none() || extra_in_config.is_none() && both() == BothTokenLists::BesideEmptyOrDict);
+        let has_list = extra_in_config.is_some_and(|extra| extra.members().is_none())
+            || is_renamed
+            || extra[1].is_some_and(|extra| extra.members().is_none());
+        let additional = if has_list { additional_in_config } else { additional[1].or(additional_in_config) };
+        for written in [extra_in_config, additional, extra[1]].into_iter().flatten() {
+            match written.members() {
+                Some(_) if written.is_in_map() && (written.key != EXTRA || both() == BothTokenLists::BesideDict) => {
+                    dict_in_map(attempt, written);
+                }
+                Some(_) => self.read_dict(attempt, written),
+                None => self.read_list(attempt, written, written.is_in_map() && written.key == EXTRA),
+            }
+        }
+    }
+
+    fn read_list(&mut self, attempt: &mut Attempt, list: Written<'a>, takes_any_object: bool) {
+        let Some(items) = list.value.as_array() else {
+            if !list.value.is_null() {
+                attempt.fail(list.place(), Fault::TokensNotAList { key: list.key.into(), found: list.value.kind() });
+            }
+            return;
+        };
+        // v5 passes `special` itself, so an object that has it too raises.
+        let repeats_special = |item: &Value| takes_any_object && list.key == EXTRA && item.get("special").is_some();
+        let tokens = self.extra.get_or_insert_default();
+        tokens.reserve(items.len());
+        for item in items {
+            let parsed = Spelled::parse(item, list.origin, takes_any_object).filter(|_| !repeats_special(item));
+            let Some(token) = parsed else {
+                return attempt.fail(list.place(), Fault::ListedNotAToken { key: list.key.into(), found: item.kind() });
+            };
+            tokens.push(token);
+        }
+    }
+
+    fn read_dict(&mut self, attempt: &mut Attempt, dict: Written) {
+        for (role, value) in dict.members().into_iter().flatten() {
+            match Given::parse(role, value, dict.origin, false) {
+                Some(given) => self.name(given),
+                None => not_a_token(attempt, dict.place().child(role), role, value),
+            }
+        }
+    }
+
+    fn read_model_specific(&mut self, attempt: &mut Attempt, written: Written) {
+        if written.members().is_none() && !written.value.is_null() && self.custom.is_empty() {
+            attempt.fail(written.place(), Fault::TokensNotADict { key: MODEL_SPECIFIC, found: written.value.kind() });
+        } else if self.custom.is_empty() {
+            self.read_dict(attempt, written);
+        }
+    }
+
+    /// v5 takes any key that ends in `_token` for a named token.
+    fn read_custom_keys(&mut self, members: Option<&Object>, origin: Origin) {
+        let keys =
+            members.into_iter().flatten().filter(|(key, _)| key.ends_with("_token") && !ROLES.contains(&key.as_str()));
+        for (role, value) in keys {
+            if let Some(given) = Given::parse(role, value, origin, origin == Origin::SpecialTokensMap) {
+                self.name(given);
+            }
+        }
+    }
+
+    fn name(&mut self, given: Given) {
+        match ROLES.iter().position(|role| *role == given.role) {
+            Some(index) => self.roles[index] = Slot::Token(given),
+            None => self.custom.push(given),
+        }
+    }
+}
+
+fn slot(attempt: &mut Attempt, written: Written) -> Slot {
+    if let Some(given) = Given::parse(written.key, written.value, written.origin, written.is_in_map()) {
+        return Slot::Token(given);
+    }
+    if written.value.is_null() {
+        return Slot::Null;
+    }
+    not_a_token(attempt, written.place(), written.key, written.value);
+    Slot::Unset
+}
+
+fn not_a_token(attempt: &mut Attempt, place: Place, role: &str, value: &Value) {
+    let is_untyped = value.get("content").is_some() && value.get("__type").is_none();
+    let role = role.into();
+    attempt.fail(
+        place,
+        if is_untyped { Fault::UntypedToken { role } } else { Fault::NotAToken { role, found: value.kind() } },
+    );
+}
+
+fn dict_in_map(attempt: &mut Attempt, dict: Written) {
+    attempt.fail(dict.place(), Fault::DictTakenForToken { key: dict.key.into() });
+}
+
+/// Whether the files that came before `added_tokens_decoder` are read.
+fn reads_older_files(attempt: &Attempt) -> bool {
+    attempt.setting(TABLE).is_none()
+}
+
+fn special_tokens_map<'a>(attempt: &mut Attempt<'a>) -> Option<&'a Object> {
+    let file = &attempt.folder.special_tokens_map;
+    let map = reads_older_files(attempt).then(|| attempt.open(SPECIAL_TOKENS_MAP, file))??;
+    attempt.expect_object(SPECIAL_TOKENS_MAP, &map.root).then(|| map.root.as_object())?
+}
+
+/// Notes what raises while the added tokens are read.
+pub(super) fn check_added_tokens(attempt: &mut Attempt) {
+    let folder = attempt.folder;
+    if let Some(table) = attempt.setting(TABLE) {
+        if table.as_object().is_none() {
+            attempt.fail(Place::setting(TABLE), Fault::AddedTokensNotAnObject { found: table.kind() });
+        }
+        let malformed = attempt.config.map_or(&[][..], |config| &config.malformed_entries);
+        if let Some(entry) = malformed.first() {
+            let fault = Fault::MalformedAddedToken { problem: entry.problem, others: malformed.len() - 1 };
+            attempt.fail(Place::pointer(TOKENIZER_CONFIG, entry.pointer()), fault);
+        }
+        return;
+    }
+    if let Some(file) = attempt.open(ADDED_TOKENS, &folder.added_tokens) {
+        attempt.expect_object(ADDED_TOKENS, &file.root);
+    }
+    if attempt.open(TOKENIZER_JSON, &folder.tokenizer_json).is_some_and(|file| file.added_tokens.is_none()) {
+        attempt.fail(Place::key(TOKENIZER_JSON, "added_tokens"), Fault::NoAddedTokens);
+    }
+}
+
+/// The added tokens in the order of their declared ids. Of two with one id, the later is kept.
+pub(super) fn declared_tokens(attempt: &Attempt, is_special: impl Fn(&str) -> bool) -> Vec<Declared> {
+    let mut declared = Vec::new();
+    if reads_older_files(attempt) {
+        let file = attempt.folder.added_tokens.content().and_then(|file| file.root.as_object());
+        declared.extend(file.into_iter().flatten().filter_map(|(content, id)| {
+            let special = is_special(content);
+            let token = AddedToken { content: content.clone(), special, normalized: !special, ..AddedToken::default() };
+            Some(Declared { id: id.as_i64()?, token, origin: Origin::AddedTokensFile })
+        }));
+        let listed = attempt.folder.tokenizer_json.content().map_or(&[][..], |file| file.listed_tokens());
+        let origin = Origin::TokenizerJson;
+        declared.extend(listed.iter().map(|item| Declared { id: item.id.into(), token: item.token.clone(), origin }));
+    } else if let Some(config) = attempt.config {
+        let origin = Origin::AddedTokensDecoder;
+        declared.extend(config.entries().iter().map(|entry| Declared {
+            id: entry.id,
+            token: entry.token.clone(),
+            origin,
+        }));
+    }
+    if !declared.is_sorted_by(|a, b| a.id < b.id) {
+        declared.reverse();
+        declared.sort_by_key(|token| token.id);
+        declared.dedup_by_key(|token| token.id);
+    }
+    declared
+}

@@ -1,0 +1,161 @@
+//! Builds the effective tokenizer from a class's plan and the files.
+
+use std::sync::Arc;
+
+use super::added_tokens::AddedTokens;
+use super::arguments::{Given, Spelled};
+use super::attempt::Attempt;
+use super::captured::classes::{Defaults, MergeRecipe, Recipe, Splice, StepRecipe};
+use super::route::{Inputs, Plan};
+use super::special_tokens::{self, SpecialTokens};
+use super::steps::{self, Lacking, Markers};
+use super::{library, mistral, settings, token_checks};
+use crate::files::Vocabulary;
+use crate::files::names::{VOCAB_JSON, VOCAB_TXT};
+use crate::formats::json::Value;
+use crate::tokenizer::{Backend, Extra, MergeList, Named, Pipeline, PythonBackend, Source, Tokenizer};
+
+pub(super) fn effective(
+    attempt: &mut Attempt,
+    (class, defaults): (&str, &Defaults),
+    mut special: SpecialTokens,
+    planned: Option<(Plan, Inputs)>,
+) -> Tokenizer {
+    let (padding_side, truncation_side) = settings::sides(attempt, defaults);
+    let mut effective = Tokenizer {
+        backend: Backend::Unseen,
+        added: Vec::new(),
+        named: Vec::new(),
+        extra_special: Vec::new(),
+        padding_side,
+        truncation_side,
+        input_names: settings::input_names(attempt, defaults),
+        cleans_up_spaces: attempt
+            .setting("clean_up_tokenization_spaces")
+            .map_or(defaults.cleans_up_spaces, Value::is_truthy),
+        split_special_tokens: attempt.is_set("split_special_tokens"),
+    };
+    let Some((plan, inputs)) = planned else { return with_tokens(effective, special, None) };
+    if let (Plan::Pipeline(_), Some(model), true) =
+        (&plan, &inputs.sentencepiece, attempt.has_backends() && !defaults.rebuilds)
+    {
+        special.name_pieces(attempt, model);
+    }
+    let (Plan::Pipeline(Recipe { vocabulary: splice, .. }) | Plan::Python { vocabulary: splice, .. }) = plan;
+    let markers = Markers { attempt, inputs: &inputs, tokens: &special };
+    let found = splice.and_then(|splice| vocabulary(&markers, defaults, splice.get()));
+    match (plan, found) {
+        (Plan::Python { digest, .. }, found) => {
+            let vocabulary = found.map(|(_, vocabulary)| vocabulary);
+            let added = AddedTokens::of_python(attempt, vocabulary.as_deref(), &special);
+            let sentencepiece = inputs.sentencepiece;
+            effective.backend =
+                Backend::Python(PythonBackend { digest, vocabulary: vocabulary.clone(), sentencepiece });
+            with_tokens(effective, special, Some(added))
+        }
+        (Plan::Pipeline(recipe), Some((source, vocabulary))) => {
+            let mut added =
+                AddedTokens::of_pipeline(attempt, &vocabulary, (&recipe, defaults.rebuilds), &inputs, &special);
+            if attempt.facts.clears_special_flags().contains(&class) {
+                added.clear_flags(&special);
+            }
+            let mut lacking = Lacking::default();
+            let mut pipeline = pipeline(&markers, &recipe, (source, vocabulary.clone()), &added, &mut lacking);
+            pipeline.rebuilt = defaults.rebuilds && inputs.tokenizer_json.is_some();
+            if attempt.is_set("add_prefix_space") && attempt.facts.spreads_prefix_space().contains(&class) {
+                steps::spread_prefix_space(&mut pipeline.pre_tokenizer);
+            }
+            token_checks::check_lacking(attempt, &lacking);
+            token_checks::check_empty(attempt, &recipe, &special);
+            token_checks::check_in_vocabulary(attempt, defaults, &special, &vocabulary);
+            library::check(attempt, &inputs, &pipeline);
+            mistral::patch(attempt, &mut pipeline);
+            effective.cleans_up_spaces = effective.cleans_up_spaces && !skips_clean_up(attempt, &pipeline);
+            effective.backend = Backend::Pipeline(pipeline);
+            with_tokens(effective, special, Some(added))
+        }
+        (Plan::Pipeline(_), None) => with_tokens(effective, special, None),
+    }
+}
+
+fn with_tokens(effective: Tokenizer, special: SpecialTokens, added: Option<AddedTokens>) -> Tokenizer {
+    let id = |content: &str| added.as_ref()?.id(content);
+    let unknown = special.content("unk_token").and_then(id);
+    let id = |content: &str| if content.is_empty() { unknown } else { id(content) };
+    let name =
+        |Given { role, token, origin, .. }| Named { role, id: id(&token.content), content: token.content, origin };
+    let named = special.named.into_iter().map(name).collect();
+    let extra = |given: &Spelled| Extra { content: given.content.into(), id: id(given.content), origin: given.origin };
+    let extra_special = special.extra.iter().map(extra).collect();
+    Tokenizer { named, extra_special, added: added.map(AddedTokens::into_sorted).unwrap_or_default(), ..effective }
+}
+
+fn vocabulary(markers: &Markers, defaults: &Defaults, splice: &Splice) -> Option<(Source, Arc<Vocabulary>)> {
+    let (folder, inputs) = (markers.attempt.folder, markers.inputs);
+    let (source, given) = if let Some(file) = inputs.tokenizer_json {
+        (Source::TokenizerJson, &file.vocabulary)
+    } else {
+        let name = inputs.files.iter().find(|(argument, _)| *argument == splice.file)?.1;
+        let vocabulary = match name {
+            VOCAB_JSON => &folder.vocab_json.content()?.vocabulary,
+            VOCAB_TXT => &folder.vocab_txt.content()?.vocabulary,
+            _ => &inputs.sentencepiece.as_ref()?.vocabulary,
+        };
+        (Source::VocabularyFile(name.into()), vocabulary)
+    };
+    if splice.skip == 0 && splice.before.is_empty() && splice.after.is_empty() {
+        return Some((source, given.clone()));
+    }
+    let own = |tokens: &[String]| -> Vec<String> {
+        let kept = tokens.iter().filter(|token| special_tokens::is_within_extra_ids(markers.attempt, defaults, token));
+        kept.map(|token| markers.text(token)).collect()
+    };
+    let (before, after) = (own(&splice.before), own(&splice.after));
+    let kept = given.iter().skip(splice.skip).map(|(token, id)| (token, given.score(id).unwrap_or_default()));
+    let tokens = before.iter().map(|token| (token.as_str(), 0.0)).chain(kept);
+    Some((source, Arc::new(Vocabulary::from_scored(tokens.chain(after.iter().map(|token| (token.as_str(), 0.0)))))))
+}
+
+fn pipeline(
+    markers: &Markers,
+    recipe: &Recipe,
+    (source, vocabulary): (Source, Arc<Vocabulary>),
+    added: &AddedTokens,
+    lacking: &mut Lacking,
+) -> Pipeline {
+    let file = markers.inputs.tokenizer_json;
+    let in_file = file
+        .map(|file| [&file.normalizer, &file.pre_tokenizer, &file.model_options, &file.post_processor, &file.decoder]);
+    let [normalizer, pre_tokenizer, model, post_processor, decoder] =
+        std::array::from_fn(|index| match recipe.steps[index].get() {
+            StepRecipe::Own(step) => markers.step(step, &|token| added.id(token), lacking),
+            StepRecipe::File(options) => in_file.map(|steps| steps::patched(steps[index], options)).unwrap_or_default(),
+        });
+    let merges = merges(markers, recipe.merges);
+    Pipeline { source, rebuilt: false, normalizer, pre_tokenizer, model, post_processor, decoder, vocabulary, merges }
+}
+
+fn merges(markers: &Markers, recipe: MergeRecipe) -> MergeList {
+    let listed = match markers.inputs.tokenizer_json {
+        Some(file) => file.merges.as_ref(),
+        None => markers.attempt.folder.merges.content().map(|file| &file.merges),
+    };
+    let (skip_first, skip_last) = match recipe {
+        MergeRecipe::None => return MergeList::None,
+        MergeRecipe::ByScore => return MergeList::ByScore,
+        _ if markers.inputs.sentencepiece.is_some() => return MergeList::ById,
+        MergeRecipe::Listed => return listed.cloned().map_or(MergeList::None, MergeList::Listed),
+        MergeRecipe::ButFirst => (1, 0),
+        MergeRecipe::ButLast => (0, 1),
+        MergeRecipe::ButEnds => (1, 1),
+    };
+    listed.map_or(MergeList::None, |all| {
+        MergeList::Listed(Arc::new(all.iter().take(all.len().saturating_sub(skip_last)).skip(skip_first).collect()))
+    })
+}
+
+fn skips_clean_up(attempt: &Attempt, pipeline: &Pipeline) -> bool {
+    pipeline.model["type"] == "BPE"
+        && attempt.facts.skips_clean_up_for_bpe()
+        && !attempt.is_set("clean_up_tokenization_spaces_for_bpe_even_though_it_will_corrupt_output")
+}

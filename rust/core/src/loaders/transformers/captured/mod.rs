@@ -1,0 +1,12 @@
+//! What `scripts/add_release.py` measured of each release of transformers. docs/releases.md states the format.
+
+pub(super) mod classes;
+pub(super) mod configs;
+mod facts;
+mod pool;
+mod release;
+mod release_set;
+pub(super) mod switches;
+
+pub use facts::Facts;
+pub use release::Release;

@@ -1,0 +1,185 @@
+//! How the loading code that all classes share differs between releases. `scripts/capture/switches/` probes each.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+use serde::Deserialize;
+
+use super::configs::Exception;
+use super::facts::Facts;
+use super::pool::{History, by_key};
+use crate::loaders::templates::Templates;
+
+type Name = &'static str;
+
+const DATA: &str = include_str!("../data/switches.jsonl");
+
+/// Declares a method of [`Facts`] for each switch. Those in the second group are returned by reference.
+macro_rules! switches {
+    ({ $($(#[$doc:meta])* $name:ident: $kind:ty,)+ } { $($(#[$large_doc:meta])* $large:ident: $large_kind:ty,)+ }) => {
+        impl Facts {
+            $($(#[$doc])* pub fn $name(&self) -> $kind { *switches!(@read self, $name, $kind) })+
+            $($(#[$large_doc])* pub fn $large(&self) -> &'static $large_kind { switches!(@read self, $large, $large_kind) })+
+        }
+
+        /// Reads every switch, and gives their names.
+        #[cfg(test)]
+        fn read_all(facts: &Facts) -> Vec<&'static str> {
+            vec![$({ facts.$name(); stringify!($name) },)+ $({ facts.$large(); stringify!($large) },)+]
+        }
+    };
+    (@read $facts:ident, $name:ident, $kind:ty) => {{
+        static HISTORY: LazyLock<History<$kind>> = LazyLock::new(|| History::new(lines_of(stringify!($name))));
+        $facts.read(&HISTORY).expect("a test reads every switch of every release")
+    }};
+}
+
+fn lines_of(switch: &str) -> &'static str {
+    static LINES: LazyLock<HashMap<Name, &str>> = LazyLock::new(|| by_key(DATA).collect());
+    LINES.get(switch).copied().unwrap_or_default()
+}
+
+switches! {{
+    /// The class that loads tokenizer.json as it is.
+    generic_class: Name,
+    /// The model type that it makes of a Mistral config with `layer_types`.
+    mistral_with_layer_types: Name,
+    /// The model types in the order in which it searches a path for them, with spaces between.
+    types_in_path: Name,
+    generation: Generation,
+    /// With no `model_type`, it looks for a model's name in the path.
+    guesses_type_from_path: bool,
+    /// With no class named, a missing config.json raises before the path is searched.
+    needs_model_config: bool,
+    /// Any error from `AutoConfig` falls back to a bare config, not only `ValueError` and `OSError`.
+    swallows_config_errors: bool,
+    /// What happens when the named class is not the model type's.
+    mismatch: Mismatch,
+    /// config.json's `tokenizer_class` and `model_name` count in a mismatch too.
+    mismatch_reads_model_config: bool,
+    /// The Llama class gives way to the generic one if tokenizer.json mentions `ByteLevel`.
+    guards_byte_level: bool,
+    /// It indexes the `AutoTokenizer` entry of an `auto_map` even when the code is not trusted.
+    indexes_auto_map: bool,
+    saved_paths: SavedPaths,
+    /// It knows `extra_special_tokens`.
+    reads_extra_special_tokens: bool,
+    /// When `additional_special_tokens` counts although `extra_special_tokens` is there too.
+    both_token_lists: BothTokenLists,
+    /// Its `tokenizers` library reads merges written as pairs.
+    reads_merge_pairs: bool,
+    /// Its `tokenizers` library takes a BPE `dropout` of zero for none.
+    accepts_zero_dropout: bool,
+    /// A class that rebuilds the pipeline has the library check the file's vocabulary and merges first.
+    rebuilding_checks_whole_file: bool,
+    /// `add_bos_token` with no `bos_token` raises, and is not just dropped.
+    flag_without_token_raises: bool,
+    /// The generic class takes its `unk_token` from a SentencePiece model, as it does BOS and EOS.
+    names_unknown_piece: bool,
+    /// A `RuntimeError` in a class's constructor makes the load return `False`.
+    hides_runtime_errors: bool,
+    /// `clean_up_tokenization_spaces` is ignored for BPE models.
+    skips_clean_up_for_bpe: bool,
+    /// It copies `model_input_names` while loading, so a null raises then and not when encoding.
+    copies_input_names: bool,
+    mistral_regex: Option<MistralRegex>,
+    reads_template_files: bool,
+    has_loop_controls: bool,
+    has_clock: bool,
+    passes_token_list: bool,
+    drops_null_fields: bool,
+    restricts_globals: bool,
+} {
+    /// Without tokenizer.json, one of these takes the place of any class's vocabulary file.
+    stand_in_vocabularies: Vec<Name>,
+    /// The classes that add their special tokens once more at the end, which clears their flags.
+    clears_special_flags: Vec<Name>,
+    /// The classes that also hand `add_prefix_space` to the steps inside a sequence.
+    spreads_prefix_space: Vec<Name>,
+    /// The step that `fix_mistral_regex` puts first.
+    mistral_split: serde_json::Value,
+    /// The faults of config.json that every config class inherits, by name.
+    config_faults: HashMap<Name, Exception>,
+}}
+
+impl Facts {
+    pub fn templates(&self) -> Templates {
+        Templates {
+            reads_files: self.reads_template_files(),
+            has_loop_controls: self.has_loop_controls(),
+            has_clock: self.has_clock(),
+            passes_token_list: self.passes_token_list(),
+            drops_null_fields: self.drops_null_fields(),
+            restricts_globals: self.restricts_globals(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Generation {
+    /// Fast and slow classes. The named class wins, and a fast class loads tokenizer.json whole.
+    FastAndSlow,
+    /// One class per model. config.json is always read, and most classes rebuild the pipeline.
+    Backends,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mismatch {
+    NamedClass,
+    /// The generic class, and the named one if that raises.
+    GenericFirst,
+    /// As `GenericFirst`, and a model type with no class of its own also counts as a mismatch.
+    GenericFirstForAnyType,
+    /// The model type's class if that is generic or on the override list, and otherwise the named one.
+    OverrideList,
+}
+
+/// What a file path saved in tokenizer_config.json does to the real file.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SavedPaths {
+    Override,
+    OverrideUnlessNull,
+    Ignored,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BothTokenLists {
+    Always,
+    /// When `extra_special_tokens` is a dict.
+    BesideDict,
+    Never,
+    /// When `extra_special_tokens` is empty or a dict.
+    BesideEmptyOrDict,
+}
+
+/// Which vocabularies of over 100,000 tokens it takes for Mistral's, by config.json's `transformers_version`.
+#[derive(Debug, Clone, Copy, Deserialize)]
+pub struct MistralRegex {
+    /// Below this version, the model type decides.
+    pub type_decides_below: [u32; 3],
+    /// From this version on, none is.
+    pub never_from: [u32; 3],
+    /// The model type also decides when there is no version.
+    pub type_decides_without_version: bool,
+    /// A saved `fix_mistral_regex` makes the load raise.
+    pub saved_flag_raises: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::release::Release;
+    use super::*;
+
+    #[test]
+    fn the_switches_that_were_probed_are_those_that_the_loader_has() {
+        for release in Release::all() {
+            let mut declared = read_all(&Facts::of(release));
+            declared.sort_unstable();
+            assert_eq!(by_key(DATA).map(|(name, _)| name).collect::<Vec<_>>(), declared);
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! What the `tokenizers` library refuses of the parts that a class hands it.
+
+use super::attempt::{Attempt, Place};
+use super::route::Inputs;
+use crate::files::names::{MERGES, TOKENIZER_JSON, VOCAB_JSON};
+use crate::files::{Algorithm, Part, TokenizerJson};
+use crate::loaders::Fault;
+use crate::tokenizer::{MergeList, Pipeline};
+
+pub(super) fn check(attempt: &mut Attempt, inputs: &Inputs, pipeline: &Pipeline) {
+    match inputs.tokenizer_json {
+        Some(file) => check_tokenizer_json(attempt, file, pipeline),
+        None if inputs.sentencepiece.is_none() => check_vocabulary_files(attempt, pipeline),
+        None => {}
+    }
+}
+
+fn check_tokenizer_json(attempt: &mut Attempt, file: &TokenizerJson, pipeline: &Pipeline) {
+    let facts = attempt.facts;
+    let reads_whole =
+        || !pipeline.rebuilt || file.algorithm == Some(Algorithm::Unigram) || facts.rebuilding_checks_whole_file();
+    let takes_merges = matches!(pipeline.merges, MergeList::Listed(_));
+    for rejection in &file.rejected {
+        let is_read = match rejection.part {
+            Part::AddedTokens => reads_whole(),
+            Part::Merges => takes_merges || reads_whole(),
+            _ => true,
+        };
+        if is_read {
+            let place = Place::pointer(TOKENIZER_JSON, &rejection.pointer);
+            attempt.fail(place, Fault::Rejected { description: rejection.message.clone() });
+        }
+    }
+    if file.merges_are_pairs && !attempt.facts.reads_merge_pairs() {
+        attempt.fail(Place::pointer(TOKENIZER_JSON, "/model/merges"), Fault::MergesAsPairs);
+    }
+    if file.model_options["dropout"].as_f64() == Some(0.0) && !attempt.facts.accepts_zero_dropout() {
+        attempt.fail(Place::pointer(TOKENIZER_JSON, "/model/dropout"), Fault::ZeroDropout);
+    }
+    if prefix(&file.model_options) != prefix(&pipeline.model)
+        && let Some(token) = unknown_merge_token(pipeline)
+    {
+        attempt.fail(Place::setting("tokenizer_class"), Fault::PrefixIgnored { token });
+    }
+}
+
+fn check_vocabulary_files(attempt: &mut Attempt, pipeline: &Pipeline) {
+    let folder = attempt.folder;
+    if !matches!(pipeline.merges, MergeList::Listed(_)) {
+        return;
+    }
+    if folder.vocab_json.content().is_some_and(|vocab| !vocab.is_object) {
+        attempt.fail(Place::file(VOCAB_JSON), Fault::VocabularyNotAnObject);
+    }
+    // The Python reader of v4 skips the first line unseen.
+    let malformed = folder.merges.content().and_then(|file| file.malformed_line);
+    if let Some(line) = malformed.filter(|line| *line > 1 || attempt.has_backends()) {
+        attempt.fail(Place::file(MERGES), Fault::MalformedMerge { line });
+    } else if let Some(token) = unknown_merge_token(pipeline) {
+        attempt.fail(Place::file(MERGES), Fault::MergeTokenUnknown { token });
+    }
+}
+
+fn prefix(model: &serde_json::Value) -> &str {
+    model["continuing_subword_prefix"].as_str().unwrap_or_default()
+}
+
+fn unknown_merge_token(pipeline: &Pipeline) -> Option<compact_str::CompactString> {
+    let MergeList::Listed(merges) = &pipeline.merges else { return None };
+    Some(merges.unknown_token(&pipeline.vocabulary, prefix(&pipeline.model))?.token.as_str().into())
+}

@@ -1,0 +1,141 @@
+//! What `AutoTokenizer.from_pretrained` does with a folder, release by release of transformers.
+
+mod added_tokens;
+mod arguments;
+mod attempt;
+mod auto_config;
+mod build;
+mod captured;
+mod class_choice;
+mod library;
+pub(crate) mod mistral;
+mod model_config;
+mod plain_text;
+mod route;
+mod settings;
+mod special_tokens;
+mod steps;
+mod token_checks;
+
+use std::sync::Arc;
+
+pub use captured::{Facts, Release};
+
+use arguments::Arguments;
+use attempt::Attempt;
+use route::Route;
+use special_tokens::SpecialTokens;
+
+use crate::files::Folder;
+use crate::files::names::TOKENIZER_CONFIG;
+
+use super::interface::{Load, Loader, Outcome, RemoteCode};
+use super::{CauseKind, Templates, Verdict};
+use crate::tokenizer::Tokenizer;
+
+/// The class that every release has, and that takes tokenizer.json as it is.
+pub const PORTABLE_CLASS: &str = "PreTrainedTokenizerFast";
+
+/// Every modelled release, oldest first.
+pub fn loaders() -> Vec<Loader> {
+    Release::all().iter().map(|release| Loader::new(release)).collect()
+}
+
+/// What is known of the release behind a loader, if that is one of transformers.
+pub fn facts(loader: Loader) -> Option<Facts> {
+    loader.model().map(Facts::of)
+}
+
+impl Load for Release {
+    fn runtime(&self) -> &'static str {
+        "transformers"
+    }
+
+    fn version(&self) -> &'static str {
+        self.version
+    }
+
+    fn templates(&'static self) -> Templates {
+        Facts::of(self).templates()
+    }
+
+    fn load(&'static self, folder: &Folder, others: &[Loader]) -> (Outcome, Vec<Loader>) {
+        let facts = Facts::of(self);
+        let outcome = from_pretrained(Attempt::new(folder, &facts), Loader::new(self));
+        let agrees = |other: &Loader| other.model().is_some_and(|release| facts.hold_for(release));
+        (outcome, others.iter().copied().filter(agrees).collect())
+    }
+
+    fn prepare(&self) {
+        captured::classes::prepare();
+        captured::configs::prepare();
+    }
+}
+
+fn from_pretrained(mut attempt: Attempt, loader: Loader) -> Outcome {
+    let folder = attempt.folder;
+    let is_readable = match attempt.open(TOKENIZER_CONFIG, &folder.tokenizer_config) {
+        Some(config) => attempt.expect_object(TOKENIZER_CONFIG, &config.root),
+        None => folder.tokenizer_config.is_absent(),
+    };
+    if !is_readable {
+        return conclude(loader, attempt, None, RemoteCode::None, None);
+    }
+    let choice = class_choice::choose(&mut attempt);
+    let before = choice.second_try.map(|name| (name, attempt.clone()));
+    let tokenizer = load_class(&mut attempt, choice.class);
+    let Some((name, mut again)) = before.filter(|_| attempt.verdict() == Verdict::Fails) else {
+        return conclude(loader, attempt, choice.class, choice.remote_code, tokenizer);
+    };
+    let class = again.facts.class_named(name);
+    // If the named class does not exist, the user is better served by the generic class's causes.
+    if class.is_none_or(|class| class == "PythonBackend") {
+        return conclude(loader, attempt, choice.class, choice.remote_code, None);
+    }
+    let tokenizer = load_class(&mut again, class);
+    conclude(loader, again, class, choice.remote_code, tokenizer)
+}
+
+/// Runs a class's `from_pretrained`. With no class, the generic one stands in to show what else would raise.
+fn load_class(attempt: &mut Attempt, chosen: Option<&'static str>) -> Option<Tokenizer> {
+    let name = chosen.unwrap_or(attempt.facts.generic_class());
+    let arguments = Arguments::read(attempt);
+    arguments::check_added_tokens(attempt);
+    let class = attempt.facts.class(name);
+    let Some((class, defaults)) = class.and_then(|class| Some((class, class.defaults.as_ref()?))) else {
+        attempt.not_modelled(name);
+        return None;
+    };
+    settings::check(attempt, name, class, defaults);
+    token_checks::check_given(attempt, &arguments, name, defaults);
+    let is_custom = attempt.has_met(CauseKind::RemoteCode);
+    let has_own_files = chosen.is_none() && (is_custom || attempt.folder.tokenizer_json.is_absent());
+    let planned = if has_own_files { None } else { Route::new(attempt, name, class, defaults).follow() };
+    // Nothing below could add a cause, and the tokenizer would be dropped.
+    if planned.is_none() && attempt.raises() && defaults.takes_plain_text {
+        return None;
+    }
+    let special = SpecialTokens::resolve(attempt, arguments, defaults);
+    let tokenizer = build::effective(attempt, (name, defaults), special, planned);
+    plain_text::check(attempt, name, defaults, &tokenizer);
+    Some(tokenizer)
+}
+
+fn conclude(
+    loader: Loader,
+    attempt: Attempt,
+    class: Option<&'static str>,
+    remote_code: RemoteCode,
+    tokenizer: Option<Tokenizer>,
+) -> Outcome {
+    let verdict = attempt.verdict();
+    let returns = !attempt.raises() && !attempt.returns_false;
+    Outcome {
+        loader,
+        verdict,
+        class: if attempt.returns_false { Some("bool") } else { class },
+        causes: attempt.causes.into(),
+        remote_code,
+        tokenizer: tokenizer.filter(|_| returns).map(Arc::new),
+    }
+}

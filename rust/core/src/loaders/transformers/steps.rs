@@ -1,0 +1,156 @@
+//! Turns the captured recipe of a step into the step for one tokenizer.
+
+use std::sync::Arc;
+
+use base64::Engine;
+use serde_json::Value;
+
+use super::attempt::Attempt;
+use super::route::Inputs;
+use super::special_tokens::SpecialTokens;
+use crate::files::PieceType;
+use crate::tokenizer::Step;
+use crate::tokenizer::step::literal_regex;
+
+/// What the markers in a recipe stand for.
+pub(super) struct Markers<'a> {
+    pub attempt: &'a Attempt<'a>,
+    pub inputs: &'a Inputs<'a>,
+    pub tokens: &'a SpecialTokens<'a>,
+}
+
+/// What a class's own steps ask for and do not get.
+#[derive(Default)]
+pub(super) struct Lacking {
+    /// Roles with no token, which a template then goes without.
+    pub roles: Vec<String>,
+    /// A token with no id.
+    pub token: Option<String>,
+}
+
+/// The file's step, with some options overwritten.
+pub(super) fn patched(step: &Step, options: &serde_json::Map<String, Value>) -> Step {
+    // The library respells an old Metaspace step, so its `add_prefix_space` is gone before any class sees it.
+    let changes = |(key, value): &(&String, &Value)| step.get(*key).is_some_and(|old| old != *value);
+    if step["type"] == "Metaspace" || !options.iter().any(|option| changes(&option)) {
+        return step.clone();
+    }
+    let mut patched = Value::clone(step);
+    for (key, value) in options.iter().filter(changes) {
+        patched[key] = value.clone();
+    }
+    Arc::new(patched)
+}
+
+/// Turns on `add_prefix_space` in each `ByteLevel` step of a sequence.
+pub(super) fn spread_prefix_space(pre_tokenizer: &mut Step) {
+    let inner = Arc::make_mut(pre_tokenizer).get_mut("pretokenizers").and_then(Value::as_array_mut);
+    for step in inner.into_iter().flatten().filter(|step| step["type"] == "ByteLevel") {
+        step["add_prefix_space"] = true.into();
+    }
+}
+
+/// The first precompiled character map of a normalizer.
+pub(super) fn charsmap(normalizer: &Value) -> Option<&str> {
+    let steps = normalizer["normalizers"].as_array().map_or(std::slice::from_ref(normalizer), Vec::as_slice);
+    steps.iter().find_map(|step| step["precompiled_charsmap"].as_str())
+}
+
+impl Markers<'_> {
+    /// The class's own step.
+    pub fn step(&self, recipe: &Step, id_of: &dyn Fn(&str) -> Option<u32>, lacking: &mut Lacking) -> Step {
+        if !has_marker(recipe) {
+            return recipe.clone();
+        }
+        let mut step = Value::clone(recipe);
+        if step["type"] == "TemplateProcessing" {
+            self.drop_unset_tokens(&mut step, &mut lacking.roles);
+        }
+        self.fill(&mut step, id_of, lacking);
+        Arc::new(step)
+    }
+
+    fn drop_unset_tokens(&self, template: &mut Value, unset: &mut Vec<String>) {
+        let is_unset = |token: &str| role_of(token).is_some_and(|role| self.tokens.content(role).is_none());
+        if let Some(tokens) = template["special_tokens"].as_object_mut() {
+            unset.extend(
+                tokens.keys().filter(|token| is_unset(token)).filter_map(|token| role_of(token)).map(Into::into),
+            );
+            tokens.retain(|token, _| !is_unset(token));
+        }
+        for sequence in ["single", "pair"] {
+            if let Some(pieces) = template[sequence].as_array_mut() {
+                pieces.retain(|piece| !piece["SpecialToken"]["id"].as_str().is_some_and(is_unset));
+            }
+        }
+    }
+
+    fn fill(&self, value: &mut Value, id_of: &dyn Fn(&str) -> Option<u32>, lacking: &mut Lacking) {
+        match value {
+            Value::String(text) => {
+                *value = match text.strip_prefix("<#>") {
+                    // transformers gives the unknown token's id for a token that it lacks.
+                    Some(token) => {
+                        let unknown = || id_of(self.tokens.content("unk_token")?);
+                        let id = id_of(&self.text(token)).or_else(unknown);
+                        if id.is_none() && !token.contains("<@") {
+                            lacking.token.get_or_insert_with(|| token.to_owned());
+                        }
+                        id.unwrap_or_default().into()
+                    }
+                    None => self.text(text).into(),
+                };
+            }
+            Value::Array(items) => items.iter_mut().for_each(|item| self.fill(item, id_of, lacking)),
+            Value::Object(members) => {
+                members.values_mut().for_each(|member| self.fill(member, id_of, lacking));
+                if members.keys().any(|key| key.contains("<@")) {
+                    *members =
+                        std::mem::take(members).into_iter().map(|(key, member)| (self.text(&key), member)).collect();
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The text with its marker, if it has one, replaced.
+    pub fn text(&self, text: &str) -> String {
+        let parts = text.split_once("<@").and_then(|(before, rest)| Some((before, rest.split_once('>')?)));
+        let Some((before, (name, after))) = parts else { return text.to_owned() };
+        // Python spells a missing value so when it formats it.
+        [before, self.value(name).as_deref().unwrap_or("None"), after].concat()
+    }
+
+    fn value(&self, name: &str) -> Option<String> {
+        let model = self.inputs.sentencepiece.as_ref();
+        Some(match name {
+            "charsmap" => match self.inputs.tokenizer_json {
+                Some(file) => charsmap(&file.normalizer)?.to_owned(),
+                None => base64::engine::general_purpose::STANDARD.encode(&model?.precompiled_charsmap),
+            },
+            "unk_piece" => model?.unk_piece.clone(),
+            "user_pieces" => {
+                let pieces = model?.vocabulary.iter().zip(&model?.piece_types);
+                let mut pieces: Vec<&str> =
+                    pieces.filter(|(_, kind)| **kind == PieceType::UserDefined).map(|((piece, _), _)| piece).collect();
+                pieces.sort_by_key(|piece| std::cmp::Reverse(piece.chars().count()));
+                pieces.into_iter().map(literal_regex).collect::<Vec<_>>().join("|")
+            }
+            role if role.ends_with("_token") => self.tokens.content(role)?.to_owned(),
+            setting => self.attempt.setting(setting)?.as_str()?.to_owned(),
+        })
+    }
+}
+
+fn role_of(marker: &str) -> Option<&str> {
+    marker.strip_prefix("<@")?.strip_suffix('>').filter(|name| name.ends_with("_token"))
+}
+
+fn has_marker(value: &Value) -> bool {
+    match value {
+        Value::String(text) => text.contains("<@") || text.starts_with("<#>"),
+        Value::Array(items) => items.iter().any(has_marker),
+        Value::Object(members) => members.values().any(has_marker),
+        _ => false,
+    }
+}

@@ -1,0 +1,23 @@
+//! Whether a tokenizer loads.
+
+/// The best first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Loads,
+    Unknown,
+    Unusable,
+    RemoteCode,
+    Fails,
+}
+
+impl Verdict {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Loads => "loads",
+            Self::Unknown => "unknown",
+            Self::Unusable => "unusable",
+            Self::RemoteCode => "remote-code",
+            Self::Fails => "fails",
+        }
+    }
+}

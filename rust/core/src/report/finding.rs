@@ -1,0 +1,157 @@
+//! What a rule reports. A finding names a file and a JSON pointer; lines and columns are worked out afterwards.
+
+use std::borrow::Cow;
+
+use crate::loaders::Cause;
+use crate::loaders::Loader;
+use crate::report::fix::Fix;
+
+/// Fixed wording is borrowed, so that most findings allocate little.
+pub type Text = Cow<'static, str>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    /// Worth knowing, harmless to most.
+    Info,
+    /// It harms a common use, changes ids only for unusual text, or needs remote code.
+    Warning,
+    /// It fails to load, raises in ordinary use, or gives wrong or changed ids for ordinary text.
+    Error,
+}
+
+impl Severity {
+    pub const ALL: [Self; 3] = [Self::Error, Self::Warning, Self::Info];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Info => "info",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+/// Where in its file a finding is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Anchor {
+    /// The value at the pointer, or the file as a whole when there is no pointer.
+    Value,
+    /// A byte offset in the file.
+    Offset(usize),
+    /// A byte offset in the decoded text of the JSON string at the pointer.
+    InString(usize),
+}
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// Relative to the tokenizer's folder. The file need not exist.
+    pub file: Text,
+    pub pointer: Option<Text>,
+    pub anchor: Anchor,
+    /// The effect, in the user's terms.
+    pub message: Text,
+    /// What to do about it.
+    pub help: Option<Text>,
+    /// The loaders affected. Left empty, it means every selected one.
+    pub loaders: Vec<Loader>,
+    /// Replaces the rule's usual severity.
+    pub severity: Option<Severity>,
+    pub fix: Option<Fix>,
+    /// Stands in for the pointer in the fingerprint.
+    pub subject: Option<Text>,
+}
+
+impl Finding {
+    pub fn new(file: impl Into<Text>, message: impl Into<Text>) -> Self {
+        Self {
+            file: file.into(),
+            pointer: None,
+            anchor: Anchor::Value,
+            message: message.into(),
+            help: None,
+            loaders: Vec::new(),
+            severity: None,
+            fix: None,
+            subject: None,
+        }
+    }
+
+    /// A finding at the place of what stands in the way of a load.
+    pub fn of_cause(cause: &Cause, message: impl Into<Text>) -> Self {
+        Self { pointer: cause.pointer.clone().map(Into::into), ..Self::new(cause.file.to_string(), message) }
+    }
+
+    /// Points at a JSON value. The pointer may name a key that is missing.
+    pub fn at(mut self, pointer: impl Into<Text>) -> Self {
+        self.pointer = Some(pointer.into());
+        self
+    }
+
+    /// Points at a byte of the file, for text that has no JSON pointer.
+    pub fn at_offset(mut self, offset: usize) -> Self {
+        self.anchor = Anchor::Offset(offset);
+        self
+    }
+
+    /// Points at a byte of the decoded string at `pointer`, such as a place in a chat template.
+    pub fn in_string(mut self, pointer: impl Into<Text>, offset: usize) -> Self {
+        self.anchor = Anchor::InString(offset);
+        self.at(pointer)
+    }
+
+    pub fn help(mut self, help: impl Into<Text>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    /// Adds an affected loader. Findings that differ only in their loaders are merged.
+    pub fn on(mut self, loader: Loader) -> Self {
+        self.loaders.push(loader);
+        self
+    }
+
+    pub fn on_all(mut self, loaders: impl IntoIterator<Item = Loader>) -> Self {
+        self.loaders.extend(loaders);
+        self
+    }
+
+    pub fn severity(mut self, severity: Severity) -> Self {
+        self.severity = Some(severity);
+        self
+    }
+
+    /// Takes a fix or an `Option` of one.
+    pub fn fix(mut self, fix: impl Into<Option<Fix>>) -> Self {
+        self.fix = fix.into();
+        self
+    }
+
+    /// Names what the finding is about, where its pointer is absent, shared, or an index that may shift.
+    pub fn about(mut self, subject: impl Into<Text>) -> Self {
+        self.subject = Some(subject.into());
+        self
+    }
+
+    /// Whether the two differ in nothing but releases, severity and remedy.
+    pub(crate) fn is_same_fault(&self, other: &Self) -> bool {
+        self.pointer == other.pointer
+            && self.anchor == other.anchor
+            && self.file == other.file
+            && self.subject == other.subject
+            && self.message == other.message
+    }
+
+    /// What the fingerprint is made of. Wording, position and releases are left out, so a baseline outlives them.
+    pub(crate) fn identity(&self) -> (&str, &str) {
+        (&self.file, self.subject.as_deref().or(self.pointer.as_deref()).unwrap_or_default())
+    }
+
+    /// `occurrence` counts the rule's earlier findings with the same identity.
+    pub(crate) fn fingerprint(&self, rule: &str, occurrence: usize) -> u64 {
+        let (file, subject) = self.identity();
+        let end = &[0xff][..];
+        let parts =
+            [rule.as_bytes(), end, file.as_bytes(), end, subject.as_bytes(), end, &(occurrence as u64).to_le_bytes()];
+        u64::from_be_bytes(*blake3::hash(&parts.concat()).as_bytes().first_chunk().expect("a hash has 32 bytes"))
+    }
+}

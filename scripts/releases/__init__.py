@@ -1,0 +1,1 @@
+"""Keeps the captured data of the transformers releases."""
