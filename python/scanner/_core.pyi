@@ -10,7 +10,6 @@ __all__ = [
     "DEFAULT_RELEASES",
     "KNOWN_RELEASES",
     "MAX_CONFIG_BYTES",
-    "Gunzip",
     "HeadStart",
     "RepoFilter",
     "Scan",
@@ -90,17 +89,6 @@ class RepoFilter:
     def __new__(cls, include: Sequence[str], options: ScanOptions) -> RepoFilter: ...
     def matches(self, repo: str) -> bool: ...
     def in_shard(self, repo: str) -> bool: ...
-
-@final
-class Gunzip:
-    """Both methods raise `ValueError` for damaged data."""
-
-    def __new__(cls) -> Gunzip: ...
-    def feed(self, data: bytes) -> tuple[bytes, int]:
-        """A piece of the content, of bounded size, and how many bytes of `data` were used."""
-
-    def finish(self) -> bytes:
-        """The last piece."""
 
 def files_to_fetch(listing: Sequence[str], configs_only: bool) -> list[tuple[str, int]] | None:
     """The paths that a scan reads, each with its size limit, or None if the listing has no tokenizer."""

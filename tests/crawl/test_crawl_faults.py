@@ -179,6 +179,13 @@ def test_names_and_sizes_that_cannot_be_mirrored_cost_one_row_each(site):
     assert "over the limit" in reason(result, "acme/huge")
 
 
+def test_a_compressed_download_of_unlisted_size_is_held_to_the_limit(site):
+    site.publish({"acme/huge": GENERIC.put("chat_template.jinja", "x" * 5_000_000)}).serve("--blob-ids", "nowhere")
+    assert "it is over the limit" in reason(site.crawl(), "acme/huge")
+    assert site.hub.stats()["bytes"] < 1_000_000, "the file arrived compressed"
+    assert all(file.stat().st_size < 1_000_000 for file in site.mirror.rglob("*"))
+
+
 def test_files_that_the_user_wrote_are_not_overwritten(site):
     GENERIC.cfg(mine=True).write(site.mirror / "acme/a")
     result = site.publish({"acme/a": GENERIC}).serve().crawl()

@@ -9,14 +9,13 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from huggingface_hub import constants, utils
 
-from scanner import _core
 from scanner.hub.failures import TransientError
 
 # The client's default of 10 s is too short for a listing page of 1,000 repos.
@@ -70,26 +69,13 @@ def request(method: str, url: str, headers: Mapping[str, str], seconds: float) -
             if hasattr(session, "build_request"):
                 stream = session.stream(method, url, headers=headers, timeout=seconds, follow_redirects=False)
                 raw = stack.enter_context(stream)
-                is_gzip = raw.headers.get("Content-Encoding") == "gzip" and not raw.is_stream_consumed
-                chunks = gunzipped(raw.iter_raw()) if is_gzip else raw.iter_bytes()
+                chunks = raw.iter_bytes()
             else:
                 raw = session.request(method, url, headers=headers, timeout=seconds, allow_redirects=False, stream=True)
                 chunks = stack.enter_context(raw).iter_content(CHUNK_BYTES)
         except Exception as error:
             raise NetworkError(error) from None
         yield Response(raw.status_code, raw.headers, raw.links.get("next", {}).get("url"), _guarded(chunks, seconds))
-
-
-def gunzipped(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    stream, is_empty = _core.Gunzip(), True
-    for chunk in chunks:
-        unread, is_empty = chunk, is_empty and not chunk
-        while unread:
-            piece, used = stream.feed(unread)
-            unread = unread[used:]
-            yield piece
-    if not is_empty:
-        yield stream.finish()
 
 
 def _guarded(chunks: Iterator[bytes], seconds: float) -> Iterator[bytes]:

@@ -1,7 +1,7 @@
-//! Small blocks come from mimalloc, which is quicker than the system's allocator at the millions that rules need.
+//! Small blocks come from mimalloc, because a scan of many configs takes about 6% longer with the system's allocator.
 //!
-//! Large ones stay with the system, which grows them in place and takes them back at once. From mimalloc they were
-//! slower, and a scan of large vocabularies took half as much memory again.
+//! Large ones stay with the system, which grows them in place and takes them back at once. With mimalloc alone, a scan
+//! of large vocabularies takes a third more time and memory. docs/performance.md has the figures.
 
 #![expect(unsafe_code, reason = "an allocator is an unsafe trait")]
 

@@ -5,7 +5,6 @@ mod columns;
 mod crawl;
 mod fix;
 mod fleet;
-mod gunzip;
 mod options;
 mod parquet;
 mod scan;
@@ -49,7 +48,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
         transformers::Release::all().iter().map(|release| release.version).collect::<Vec<_>>(),
     )?;
     module.add_class::<crawl::RepoFilter>()?;
-    module.add_class::<gunzip::Gunzip>()?;
     module.add_class::<scan::HeadStart>()?;
     module.add_class::<scan::Scan>()?;
     module.add_class::<table::Table>()?;

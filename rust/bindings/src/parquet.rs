@@ -1,4 +1,5 @@
-//! Writes a table as Parquet. Importing Polars for this would take longer than most scans do.
+//! Writes a table as Parquet. Polars could, but importing it adds about 8% to a scan of 600 tokenizers, and takes
+//! longer than a whole scan of one. docs/performance.md has the figures.
 
 use std::collections::BTreeMap;
 

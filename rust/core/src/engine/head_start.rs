@@ -1,4 +1,7 @@
 //! Checks finished folders while a crawl still waits for the network, so that its scan finds most rows ready.
+//!
+//! That halves the wait after the last download, which saves about 7% of a cold crawl. docs/performance.md has the
+//! figures.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
