@@ -81,7 +81,7 @@ def test_added_tokens_come_only_on_request(mirror):
         (["5.3.0", "4.44.2", "5.3.0"], ("5.3.0", "4.44.2"), []),
         ("4", ("4.57.6",), ["transformers 4 is checked as 4.57.6"]),
         ("5.0", ("5.0.0",), ["transformers 5.0 is checked as 5.0.0"]),
-        ("4.57.1", ("4.57.6",), ["transformers 4.57.1 is checked as 4.57.6"]),
+        ("4.57.99", ("4.57.6",), ["transformers 4.57.99 is checked as 4.57.6"]),
     ],
 )
 def test_versions_map_to_known_releases(mirror, asked, releases, notes):
@@ -93,8 +93,7 @@ def test_versions_map_to_known_releases(mirror, asked, releases, notes):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"transformers": "5.10"}, "5.8.0 and 5.15.1.*scanner verify"),
-        ({"transformers": "latest"}, "known releases are 4.44.2, "),
+        ({"transformers": "latest"}, "not a release. Give a version from .* `installed` or `all`"),
         ({"transformers": 4.57}, "string or a list of strings"),
         ({"select": "split_special_token"}, "Did you mean 'split-special-tokens'"),
         ({"ignore": ["setings"]}, "Did you mean 'settings'"),

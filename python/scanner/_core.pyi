@@ -14,12 +14,15 @@ __all__ = [
     "RepoFilter",
     "Scan",
     "Table",
+    "Timeline",
     "__version__",
     "check_options",
     "empty_tables",
     "files_to_fetch",
     "fix",
+    "modelled_release",
     "overview",
+    "profiles",
     "render_probes",
     "rules",
     "scan",
@@ -85,6 +88,24 @@ class Scan:
     def ignored(self) -> int: ...
 
 @final
+class Timeline:
+    """Words some of a scan's releases, with each run of neighbours as a range."""
+
+    def __new__(cls, selected: Sequence[str]) -> Timeline: ...
+    @property
+    def is_crowded(self) -> bool:
+        """Whether there are too many releases to give each its own section or column."""
+
+    def names(self, versions: Sequence[str]) -> str:
+        """Such as "4.40 to 4.44, 5.3.0"."""
+
+    def when(self, versions: Sequence[str]) -> str:
+        """Such as "before 4.45 and on 5.3.0"."""
+
+    def runs(self, keys: Sequence[int]) -> list[tuple[str, list[int]]]:
+        """Given a key for each release: the name of each run with one key, and the places of its releases."""
+
+@final
 class RepoFilter:
     def __new__(cls, include: Sequence[str], options: ScanOptions) -> RepoFilter: ...
     def matches(self, repo: str) -> bool: ...
@@ -123,8 +144,14 @@ def fix(
 def check_options(options: ScanOptions) -> tuple[list[str], list[str]]:
     """Raise `UsageError`, or return the releases that the options resolve to and the notes on that."""
 
+def modelled_release(version: str) -> str:
+    """Raise `UsageError`, or return the release that a plain version is checked as."""
+
 def overview(tokenizers: Table, verdicts: Table, findings: Table, releases: Sequence[str]) -> str:
     """The tallies, shifts, causes and repairable errors of a scan, as JSON."""
+
+def profiles(tokenizers: Table, verdicts: Table, releases: Sequence[str]) -> str:
+    """The tokenizers, grouped by their state on every release, as JSON."""
 
 def empty_tables() -> dict[str, Table]: ...
 def rules() -> list[RuleInfo]: ...

@@ -36,7 +36,8 @@ def scan(
 
     Args:
         paths: Folders, Hugging Face caches or single files. `"-"` reads one config from standard input.
-        transformers: The releases to judge by. The first is the reference for token drift.
+        transformers: The releases to judge by: versions, ranges such as `">=4.51,<5.4"`, `"installed"` or `"all"`.
+            The first is the reference for token drift.
         configs_only: Read only tokenizer_config.json. Other files count as unseen, not as missing.
         select: Run only these rules or families.
         ignore: Leave out these rules or families.

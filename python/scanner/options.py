@@ -12,7 +12,10 @@ Names: TypeAlias = str | Iterable[str]
 
 
 class ScanOptions(NamedTuple):
-    """The core checks the names of releases, rules and severities."""
+    """The core checks the names of releases, rules and severities.
+
+    `transformers` holds plain versions only, so every process that gets these options checks the same releases.
+    """
 
     transformers: tuple[str, ...] = ()
     configs_only: bool = False
@@ -24,6 +27,7 @@ class ScanOptions(NamedTuple):
     added_tokens: bool = False
     shard: tuple[int, int] | None = None
     threads: int | None = None
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -44,8 +48,9 @@ class ScanOptions(NamedTuple):
         if threads is not None and not (isinstance(threads, int) and 1 <= threads <= MAX_THREADS):
             raise UsageError(f"threads must be a whole number from 1 to {MAX_THREADS}, not {threads!r}")
         ignores = ignore_by_name.items() if isinstance(ignore_by_name, Mapping) else ignore_by_name
+        versions, notes = _plain_versions(name_list("transformers", transformers))
         return cls(
-            transformers=name_list("transformers", transformers),
+            transformers=versions,
             configs_only=bool(configs_only),
             select=name_list("select", select),
             ignore=name_list("ignore", ignore),
@@ -55,6 +60,7 @@ class ScanOptions(NamedTuple):
             added_tokens=bool(added_tokens),
             shard=None if shard is None else _shard(shard),
             threads=threads,
+            notes=notes,
         )
 
 
@@ -69,6 +75,16 @@ def name_list(option: str, value: Names | None) -> tuple[str, ...]:
         raise UsageError(f"{option} takes a string or a list of strings, not {value!r}")
     # A command-line argument that is not UTF-8 arrives with lone surrogates. Names spell such bytes as \xNN.
     return tuple(name.encode(errors="surrogateescape").decode(errors="backslashreplace") for name in names)
+
+
+def _plain_versions(asked: tuple[str, ...]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The versions that were asked for, and notes on them. Plain versions are spared some slow imports."""
+    if all(text.replace(".", "").isdecimal() for text in asked):
+        return asked, ()
+    from scanner.releases import expand
+
+    versions, notes = expand(asked)
+    return tuple(versions), tuple(notes)
 
 
 def _shard(value: str | tuple[int, int]) -> tuple[int, int]:

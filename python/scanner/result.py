@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from scanner._core import Timeline
 from scanner.errors import UsageError
 from scanner.tables import About, Table
 
@@ -23,7 +24,8 @@ class ScanResult:
 
     def __repr__(self) -> str:
         tokenizers, findings = len(self._table("tokenizers")), len(self._table("findings"))
-        return f"<ScanResult: tokenizers={tokenizers}, findings={findings}, releases={', '.join(self.releases)}>"
+        releases = Timeline(self.releases).names(self.releases)
+        return f"<ScanResult: tokenizers={tokenizers}, findings={findings}, releases={releases}>"
 
     @property
     def tokenizers(self) -> pl.DataFrame:

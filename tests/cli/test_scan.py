@@ -53,7 +53,7 @@ def test_a_scan_that_skipped_everything_is_not_clean(run):
         (["scan", "absent"], "absent"),
         (["scan", "empty"], "no tokenizer"),
         (["scan", "model", "--select", "split-special-token"], "split-special-tokens"),
-        (["scan", "model", "--transformers", "4.50"], "verify"),
+        (["scan", "model", "--transformers", "99.0"], "verify"),
         (["scan", "model", "--shard", "0/2"], "2/8"),
         (["scan", "model", "--baseline", "empty"], "not a saved scan"),
         (["scan", "model", "--output", f"model/{TC}/out"], "cannot write"),
@@ -145,7 +145,7 @@ def test_a_scan_needs_none_of_the_slow_imports(cli, tmp_path, models, flags, nee
     done = cli("scan", *folders, *flags, cwd=tmp_path, env={"PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert needed in imported
-    assert not imported & {"polars", "rich", "huggingface_hub", "distributed", "tomllib"}
+    assert not imported & {"polars", "rich", "huggingface_hub", "distributed", "tomllib", "packaging", "subprocess"}
 
 
 @each_exit

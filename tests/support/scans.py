@@ -61,6 +61,19 @@ def tokenizer(name, *findings, old="loads", new="loads", tokens="same", **column
     }
 
 
+def across(name, states, *findings):
+    """One tokenizer's rows. `states` maps each release, the reference first, to a verdict or to a value of `tokens`."""
+    rows = tokenizer(name, *findings)
+    rows["verdicts"] = []
+    for release, state in states.items():
+        row = {"name": name, "transformers": release, "verdict": state, "reason": f"why it is {state}"}
+        if state in ("loads", "same", "differs", "may-differ"):
+            is_compared = state != "loads" and bool(rows["verdicts"])
+            row |= {"verdict": "loads", "reason": None, "class": "Some", "tokens": state if is_compared else None}
+        rows["verdicts"].append(row)
+    return rows
+
+
 def scan_of(*tokenizers, releases=(OLD, NEW), configs_only=False, rules=None):
     tables = {}
     for table in ("tokenizers", "verdicts", "findings"):

@@ -97,12 +97,14 @@ def complete_rule(_context: click.Context, _parameter: click.Parameter, typed: s
 
 
 def _complete_release(_context: click.Context, _parameter: click.Parameter, typed: str) -> list[str]:
-    return [release for release in _core.KNOWN_RELEASES if release.startswith(typed)]
+    return [release for release in ("installed", "all", *_core.KNOWN_RELEASES) if release.startswith(typed)]
 
 
 def format_option(*formats: str) -> Decorator:
     choice = click.Choice(formats)
-    return click.option("--format", type=choice, default="text", show_default=True, help="The output format.")
+    return click.option(
+        "--format", type=choice, default="text", show_default=True, help="Write the results in this format."
+    )
 
 
 transformers_option: Decorator = click.option(
@@ -110,7 +112,8 @@ transformers_option: Decorator = click.option(
     metavar="RELEASE",
     multiple=True,
     shell_complete=_complete_release,
-    help="A release to check against; repeatable. The first is the reference for token drift.  "
+    help='Check against this release, a range such as ">=4.51,<5.4", installed or all; repeatable. '
+    "The first is the reference for token drift.  "
     f"[default: {', '.join(_core.DEFAULT_RELEASES)}]",
 )
 exclude_option: Decorator = click.option(
@@ -149,7 +152,7 @@ output_file_option: Decorator = click.option(
 judging_options = _stack(
     _switch("show-info", "List info findings, which are otherwise only counted."),
     click.option(
-        "--fail-on", type=click.Choice(FAIL_LEVELS), help="The lowest severity that exits 1.  [default: error]"
+        "--fail-on", type=click.Choice(FAIL_LEVELS), help="Exit 1 on this severity or a graver one.  [default: error]"
     ),
     _switch("allow-incomplete", "Do not exit 2 when a tokenizer could not be checked."),
 )
@@ -162,7 +165,7 @@ _output_flags = _stack(
         "--baseline",
         metavar="SAVED",
         type=_LocalPath(),
-        help="Only findings absent from this saved scan fail the run.",
+        help="Fail only on findings that this saved scan lacks.",
     ),
 )
 _scan_flags = _stack(
@@ -178,7 +181,9 @@ _scan_flags = _stack(
         help="Write each table as DIR/<table>.parquet.",
     ),
     click.option("--added-tokens", is_flag=True, help="Also collect the added_tokens table, for --save and JSON."),
-    click.option("--threads", metavar="N", type=click.IntRange(min=1), help="Worker threads.  [default: every core]"),
+    click.option(
+        "--threads", metavar="N", type=click.IntRange(min=1), help="Run on this many threads.  [default: every core]"
+    ),
     click.option("--shard", metavar="I/N", help="Check only part I of N, chosen by name."),
     settings_options,
 )

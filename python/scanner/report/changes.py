@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import polars as pl
 
+from scanner._core import Timeline
 from scanner.report.baseline import IDENTITY, Baseline
 from scanner.report.phrases import some_of
 
@@ -20,8 +21,9 @@ _VERDICT_COLUMNS = ("class", "tokens", "bos_id", "eos_id", "pad_id", "unk_id")
 
 @dataclass(frozen=True)
 class Changes:
-    """The fields are the tables of `scanner diff --format json`."""
+    """`releases` are those of both scans. The other fields are the tables of `scanner diff --format json`."""
 
+    releases: list[str]
     added: pl.DataFrame
     removed: pl.DataFrame
     changed_tokenizers: pl.DataFrame
@@ -52,6 +54,7 @@ class Changes:
         # `tokens` becomes null, or stops being so, only as a consequence of a changed verdict.
         is_own_change = (pl.col("column") != "tokens") | (pl.col("old").is_not_null() & pl.col("new").is_not_null())
         return cls(
+            releases=[release for release in new.releases if release in old.releases],
             added=new.tokenizers.join(old.tokenizers, on="name", how="anti", maintain_order="left"),
             removed=old.tokenizers.join(new.tokenizers, on="name", how="anti", maintain_order="left"),
             changed_tokenizers=pl.concat(tokenizer_changes).sort("name", maintain_order=True),
@@ -87,11 +90,17 @@ def _fixed(old: ScanResult, new: ScanResult) -> pl.DataFrame:
     )
 
 
+def _releases(scan: ScanResult) -> str:
+    names = Timeline(scan.releases).names(scan.releases)
+    # A range hides which release came first.
+    return names if names == ", ".join(scan.releases) else f"{names}, with {scan.releases[0]} as the reference"
+
+
 def mismatches(old: ScanResult, new: ScanResult) -> list[str]:
     """Differences in how the scans were made, which can look like differences in the files."""
     notes = []
     if old.releases != new.releases:
-        notes.append(f"the scans are for different releases ({', '.join(old.releases)}; {', '.join(new.releases)})")
+        notes.append(f"the scans are for different releases ({_releases(old)}; {_releases(new)})")
     if differing := sorted(set(old.rules) ^ set(new.rules)):
         notes.append(f"some rules ran in only one of the scans: {some_of(differing[:3], len(differing))}")
     if old.configs_only != new.configs_only:

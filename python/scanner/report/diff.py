@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, TextIO
 
 import polars as pl
 
+from scanner._core import Timeline
 from scanner.catalogue import SEVERITIES
 from scanner.report import json, markdown
 from scanner.report.markup import code, prose
@@ -45,7 +47,8 @@ class Section:
 
 
 def write_json(changes: Changes, _view: View, stream: TextIO) -> None:
-    json.write_tables(((name, frame.iter_rows(named=True)) for name, frame in vars(changes).items()), stream)
+    frames = {name: field for name, field in vars(changes).items() if isinstance(field, pl.DataFrame)}
+    json.write_tables(((name, frame.iter_rows(named=True)) for name, frame in frames.items()), stream)
 
 
 def write_text(changes: Changes, view: View, stream: TextIO) -> None:
@@ -80,9 +83,11 @@ def _sections(changes: Changes, view: View) -> Iterator[Section]:
         return listed.sort(pl.col("severity").cast(pl.Enum(SEVERITIES)), maintain_order=True)
 
     is_minor = (pl.col("column") != "verdict").all().over("name")
-    verdicts_first = changes.changed_verdicts.sort(is_minor, maintain_order=True)
+    # One change is one entry, on however many releases it happens.
+    alike = changes.changed_verdicts.group_by("name", "column", "old", "new", maintain_order=True).agg("transformers")
+    verdicts_first = alike.sort(is_minor, maintain_order=True)
     for heading, frame, describe in (
-        ("Changed verdicts", verdicts_first, _verdict),
+        ("Changed verdicts", verdicts_first, partial(_verdict, Timeline(changes.releases))),
         ("New findings", gravest_first(changes.new_findings), _new_finding),
         ("Fixed findings", gravest_first(changes.fixed_findings), _fixed_finding),
         ("Changed tokenizers", changes.changed_tokenizers, _tokenizer),
@@ -101,11 +106,12 @@ def _by_rule(frame: pl.DataFrame) -> str:
     return " In all: " + ", ".join(f"{rule} ({number:,})" for rule, number in counts.iter_rows()) + "."
 
 
-def _verdict(row: Row) -> Entry:
+def _verdict(timeline: Timeline, row: Row) -> Entry:
+    when = timeline.when(row["transformers"])
     if row["column"] != "verdict":
-        return Entry(row["name"], f"on {row['transformers']}, {_transition(row)}")
+        return Entry(row["name"], f"{when}, {_transition(row)}")
     style = "good" if row["new"] == "loads" else "bad"
-    return Entry(row["name"], f"on {row['transformers']}: {row['old']} → {row['new']}", style)
+    return Entry(row["name"], f"{when}: {row['old']} → {row['new']}", style)
 
 
 def _tokenizer(row: Row) -> Entry:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -15,19 +16,48 @@ if TYPE_CHECKING:
     from scanner.tables import Table
 
 EXAMPLES = 3
+# The states of a tokenizer on a release: its verdict, with `loads` split by how its ids compare with the reference's.
+# `recovers` loads where the reference does not, and `uncompared` where the reference's ids are not known.
+LOADING = ("same", "recovers", "uncompared", "may-differ", "differs")
+UNHARMED = ("same", "recovers")
 
 
 class Tally(NamedTuple):
-    """The verdicts of one release."""
+    """How many tokenizers are in each state on one release."""
 
     release: str
-    verdicts: dict[str, int]
+    states: Counter[str]
+
+    def of(self, states: Iterable[str]) -> int:
+        return sum(self.states[state] for state in states)
+
+    @property
+    def verdicts(self) -> dict[str, int]:
+        return {verdict: self.of(LOADING if verdict == "loads" else [verdict]) for verdict in VERDICTS}
+
+    @property
+    def harmed(self) -> int:
+        """Those not known to work, or not known to keep the ids that they have on the reference."""
+        return self.states.total() - self.of(UNHARMED)
+
+
+class Profile(NamedTuple):
+    """The tokenizers that have the same state on every release."""
+
+    states: list[str]  # By release, the reference first.
+    names: list[str]  # The most downloaded first.
+
+    @property
+    def harmed(self) -> int:
+        """On how many releases."""
+        return sum(state not in UNHARMED for state in self.states)
 
 
 class Shift(NamedTuple):
-    """The tokenizers that one change of release affects in one way, and the rules that say why."""
+    """The tokenizers that a move to any of `releases` affects in one way, and the rules that say why."""
 
     kind: str
+    releases: list[str]
     names: list[str]  # The most downloaded first.
     rules: list[tuple[str, int]]
 
@@ -83,18 +113,26 @@ class Fleet:
         overview: dict[str, Any] = json.loads(_core.overview(tokenizers, verdicts, found, self.view.result.releases))
         return overview
 
-    @property
+    @cached_property
     def tallies(self) -> list[Tally]:
-        counts = self._counting["tallies"]
+        return list(map(Tally, self.view.result.releases, map(Counter, self._counting["tallies"])))
+
+    @cached_property
+    def profiles(self) -> list[Profile]:
+        """The commonest first. A tokenizer with no verdicts has none."""
+        tokenizers, verdicts = (self.view.table(name).core for name in ("tokenizers", "verdicts"))
         return [
-            Tally(release, {verdict: counts[release].get(verdict, 0) for verdict in VERDICTS})
-            for release in self.view.result.releases
+            Profile(**found) for found in json.loads(_core.profiles(tokenizers, verdicts, self.view.result.releases))
         ]
+
+    @cached_property
+    def all_shifts(self) -> list[Shift]:
+        """Each has one release, unless the timeline is crowded. Then it has all that affect its tokenizers that way."""
+        return [Shift(**shift | {"rules": list(map(tuple, shift["rules"]))}) for shift in self._whole["shifts"]]
 
     def shifts(self, release: str) -> list[Shift]:
         """What moving from the reference release to `release` does. Kinds with no tokenizer are left out."""
-        shifts = self._whole["shifts"][release]
-        return [Shift(shift["kind"], shift["names"], list(map(tuple, shift["rules"]))) for shift in shifts]
+        return [shift for shift in self.all_shifts if release in shift.releases]
 
     @cached_property
     def all_causes(self) -> list[Cause]:

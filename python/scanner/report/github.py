@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, TextIO
 
-from scanner.report.phrases import caveats, position, totals
+from scanner.report.phrases import caveats, position, remarks, totals
 from scanner.report.terminal import printable
 
 if TYPE_CHECKING:
@@ -27,9 +27,7 @@ def write(view: View, stream: TextIO) -> None:
             "col": finding["column"],
         }
         # The log shows only the message, so it repeats the position.
-        lines = [f"{position(path, finding)}: {finding['message']}"]
-        if finding["help"]:
-            lines.append(f"help: {finding['help']}")
+        lines = [f"{position(path, finding)}: {finding['message']}", *remarks(finding, view)]
         stream.write(_command(_COMMANDS[finding["severity"]], properties, lines))
     stream.write(" ".join([totals(view), *caveats(view)]) + "\n")
 

@@ -14,16 +14,18 @@ from urllib.parse import urlsplit
 import polars as pl
 
 from scanner import __version__, catalogue
+from scanner.report import compatibility
 from scanner.report.baseline import IDENTITY
 from scanner.report.families import largest_families
-from scanner.report.fleet import Fleet
-from scanner.report.phrases import SHIFTS, advice, caveats, fixes, totals
+from scanner.report.fleet import Cause, Fleet
+from scanner.report.html_releases import release_data
+from scanner.report.phrases import advice, caveats, fixes, totals
 
 if TYPE_CHECKING:
     from scanner.report.view import View
 
 FAMILIES_SHOWN = 6
-_SCRIPTS = ("data.js", "overview.js", "details.js", "table.js")
+_SCRIPTS = ("data.js", "releases.js", "overview.js", "details.js", "table.js")
 _PUBLIC_HUB = "https://huggingface.co"
 
 
@@ -54,46 +56,39 @@ def _data(view: View) -> dict[str, Any]:
 
     new = view.findings.frame().select(*IDENTITY, known=False).unique()
     findings = result.findings.join(new, on=IDENTITY, how="left", maintain_order="left").with_columns(
-        pl.col("known").fill_null(True), pl.col("transformers").list.join(", ")
+        pl.col("known").fill_null(True), _worded(result.findings["transformers"], view)
     )
     return {
         "totals": totals(view),
         "caveats": caveats(view) + [text[:1].upper() + text[1:] for text in result.notes],
         "advice": advice(fleet),
-        "releases": result.releases,
         "hub": _hub_address(),
         "show_info": view.show_info,
-        "moves": [
-            {
-                "release": release,
-                "shifts": [
-                    {
-                        "kind": shift.kind,
-                        "label": SHIFTS[shift.kind][shift.tokenizers != 1],
-                        "rules": shift.rules,
-                        "members": owned(pl.DataFrame({"name": shift.names}))["owner"].to_list(),
-                    }
-                    for shift in fleet.shifts(release)
-                ],
-            }
-            for release in result.releases[1:]
-        ],
-        "causes": [
-            cause._asdict() | {"fixes": fixes(cause), "summary": _summary(cause.rule)} for cause in fleet.all_causes
-        ],
+        **release_data(fleet, dict(owners.select("name", "owner").iter_rows())),
+        "causes": [_cause(cause, view) for cause in fleet.all_causes],
         "families": {
             column: largest_families(result, column, FAMILIES_SHOWN).to_dicts()
             for column in ("vocab_hash", "template_hash")
         },
         "tokenizers": _columns(result.tokenizers.with_columns(pl.col("last_modified").dt.strftime("%Y-%m-%d"))),
-        "verdicts": _columns(owned(result.verdicts)),
         "findings": _columns(owned(findings).drop("fingerprint")),
     }
 
 
-def _summary(name: str) -> str | None:
-    rule = catalogue.rules().get(name)
-    return rule.summary if rule else None
+def _worded(releases: pl.Series, view: View) -> pl.Expr:
+    """Each list of releases as a phrase. Few lists are distinct."""
+    joined = releases.list.join(" ")
+    phrases = {text: compatibility.when(text.split(), view) for text in joined.drop_nulls().unique()}
+    return pl.col(releases.name).list.join(" ").replace(phrases)
+
+
+def _cause(cause: Cause, view: View) -> dict[str, Any]:
+    rule = catalogue.rules().get(cause.rule)
+    return cause._asdict() | {
+        "releases": view.timeline.when(cause.releases) if view.is_partial(cause.releases) else None,
+        "fixes": fixes(cause),
+        "summary": rule.summary if rule else None,
+    }
 
 
 def _columns(frame: pl.DataFrame) -> dict[str, dict[str, list[Any]]]:

@@ -7,9 +7,10 @@ from itertools import groupby
 from typing import TYPE_CHECKING, TextIO
 
 from scanner.catalogue import VERDICTS
-from scanner.report.fleet import Cause, Fleet
+from scanner.report import compatibility
+from scanner.report.fleet import EXAMPLES, Cause, Fleet, Shift
 from scanner.report.markup import code, prose, table
-from scanner.report.phrases import SHIFTS, advice, caveats, fixes, position, some_of, totals
+from scanner.report.phrases import SHIFTS, advice, affected, caveats, fixes, position, some_of, totals
 from scanner.wording import count
 
 if TYPE_CHECKING:
@@ -25,15 +26,17 @@ MOST_REASONS = 10
 def write(view: View, stream: TextIO) -> None:
     fleet = Fleet(view)
     lines = ["## Tokenizer scan", "", " ".join([f"**{totals(view)}**", *caveats(view)]), ""]
-    lines += table(
-        ["transformers", *VERDICTS],
-        ([code(tally.release), *(f"{n:,}" for n in tally.verdicts.values())] for tally in fleet.tallies),
-        numbers=range(1, len(VERDICTS) + 1),
-    )
+    lines += _harms(fleet) if view.timeline.is_crowded else _verdicts(fleet)
+    if sentences := compatibility.best_release(fleet):
+        lines += [prose(" ".join(sentences)), ""]
     lines += _unchecked(fleet)
     if not view.baseline:
-        for release in view.result.releases[1:]:
-            lines += _shifts(fleet, release)
+        if view.timeline.is_crowded:
+            lines += _shift_groups(fleet)
+        else:
+            for release in view.result.releases[1:]:
+                lines += _shifts(fleet, release)
+        lines += _profiles(fleet)
     if view.listed_count > MOST_FINDINGS and not view.details:
         lines += _causes(fleet)
     elif view.listed_count:
@@ -58,6 +61,26 @@ def _names(examples: list[str], total: int) -> str:
     return some_of(list(map(code, examples)), total)
 
 
+def _verdicts(fleet: Fleet) -> list[str]:
+    rows = ([code(tally.release), *(f"{n:,}" for n in tally.verdicts.values())] for tally in fleet.tallies)
+    return table(["transformers", *VERDICTS], rows, numbers=range(1, len(VERDICTS) + 1))
+
+
+def _harms(fleet: Fleet) -> list[str]:
+    stretches = compatibility.stretches(fleet)
+    fewest = {tally.harmed for tally in compatibility.least_harmful(fleet)}
+    header = ["transformers", "harmed", *stretches[0].harms]
+    rows = (
+        [
+            code(stretch.name) + (" (reference)" if stretch.is_reference else ""),
+            f"**{stretch.harmed:,}**" if stretch.harmed in fewest else f"{stretch.harmed:,}",
+            *(f"{number:,}" for number in stretch.harms.values()),
+        ]
+        for stretch in stretches
+    )
+    return [f"### {compatibility.harm_heading(fleet)}", "", *table(header, rows, numbers=range(1, len(header)))]
+
+
 def _unchecked(fleet: Fleet) -> list[str]:
     if not fleet.unchecked:
         return []
@@ -69,22 +92,44 @@ def _unchecked(fleet: Fleet) -> list[str]:
 
 
 def _shifts(fleet: Fleet, release: str) -> list[str]:
-    items = [
-        f"- **{shift.tokenizers:,}** {SHIFTS[shift.kind][shift.tokenizers != 1]}: "
-        + _names(shift.examples, shift.tokenizers)
-        + (f"<br>Because of {_counted(shift.rules)}." if shift.rules else "")
-        for shift in fleet.shifts(release)
-    ]
+    items = [_shift(shift, SHIFTS[shift.kind][shift.tokenizers != 1]) for shift in fleet.shifts(release)]
     heading = f"### Moving from {code(fleet.view.result.releases[0])} to {code(release)}"
-    return [heading, "", *(items or ["No tokenizer stops working or gives other ids."]), ""]
+    return [heading, "", *(items or [compatibility.NO_SHIFT]), ""]
+
+
+def _shift_groups(fleet: Fleet) -> list[str]:
+    view, items = fleet.view, []
+    for group in compatibility.shift_groups(fleet, whole=view.details):
+        items += [_shift(shift, compatibility.shift_label(shift, view)) for shift in group.shown]
+        if group.rest:
+            items.append(f"- **{group.rest:,}** {compatibility.rest_label(group)}")
+    heading = f"### Moving from {code(view.result.releases[0])} to another release"
+    return [heading, "", *(items or [compatibility.NO_SHIFT]), ""]
+
+
+def _shift(shift: Shift, label: str) -> str:
+    because = f"<br>Because of {_counted(shift.rules)}." if shift.rules else ""
+    return f"- **{shift.tokenizers:,}** {prose(label)}: {_names(shift.examples, shift.tokenizers)}{because}"
+
+
+def _profiles(fleet: Fleet) -> list[str]:
+    rows = [
+        [_names(names if fleet.view.details else names[:EXAMPLES], len(names)), prose(sentence)]
+        for sentence, names in compatibility.listed_profiles(fleet)
+    ]
+    return ["### Where each tokenizer works", "", *table(["Tokenizers", "Releases"], rows)] if rows else []
 
 
 def _causes(fleet: Fleet) -> list[str]:
+    def facts(cause: Cause) -> list[str]:
+        releases = [prose(fleet.view.timeline.when(cause.releases))] if fleet.view.is_partial(cause.releases) else []
+        return [code(cause.rule), *releases, *fixes(cause)]
+
     rows = [
         [
             f"{cause.tokenizers:,}",
             cause.severity,
-            "<br>".join([code(cause.rule), *fixes(cause)]),
+            "<br>".join(facts(cause)),
             f"{_explained(cause.message, cause.help)}<br>In {_names(cause.examples, cause.tokenizers)}",
         ]
         for cause in fleet.causes[:MOST_CAUSES]
@@ -111,6 +156,8 @@ def _findings(view: View) -> Iterator[str]:
     for finding in view.gravest_first():
         where = position(view.path_of(finding), finding)
         lead = f"- **{finding['severity']}** {code(finding['rule'])} in {code(where)}"
+        if releases := affected(finding, view):
+            lead += f", on {prose(releases)}"
         yield f"{lead}<br>{_explained(finding['message'], finding['help'])}"
     yield ""
 

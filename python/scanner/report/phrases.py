@@ -41,6 +41,18 @@ def position(path: str, finding: Row) -> str:
     return ":".join(str(part) for part in (path, finding["line"], finding["column"]) if part is not None)
 
 
+def affected(finding: Row, view: View) -> str | None:
+    """The releases of a finding that spares others."""
+    releases = finding["transformers"]
+    return f"transformers {view.timeline.names(releases)}" if view.is_partial(releases) else None
+
+
+def remarks(finding: Row, view: View) -> list[str]:
+    """The lines that follow a finding's message in plain text."""
+    labelled = {"affects": affected(finding, view), "help": finding["help"]}
+    return [f"{label}: {text}" for label, text in labelled.items() if text]
+
+
 def fix_command(fix: str) -> str:
     return "scanner fix" if fix == "safe" else "scanner fix --unsafe"
 

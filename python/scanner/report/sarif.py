@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 from urllib.parse import quote
 
 from scanner import __version__, catalogue
+from scanner.report.phrases import remarks
 from scanner.report.terminal import printable
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def _result(finding: Row, view: View) -> dict[str, Any]:
     return {
         "ruleId": finding["rule"],
         "level": _LEVELS[finding["severity"]],
-        "message": _message(finding["message"], *([f"help: {finding['help']}"] if finding["help"] else [])),
+        "message": _message(finding["message"], *remarks(finding, view)),
         "locations": [location],
         "partialFingerprints": {"scanner/v1": f"{finding['name']}:{finding['fingerprint']}"},
         "properties": {"tokenizer": finding["name"], "transformers": finding["transformers"], "fix": finding["fix"]},

@@ -6,7 +6,7 @@ from collections import defaultdict
 from typing import TYPE_CHECKING
 
 from scanner.catalogue import SEVERITIES
-from scanner.report.phrases import fix_command, position
+from scanner.report.phrases import affected, fix_command, position
 from scanner.report.terminal import Span, Terminal, cells, clip, printable
 
 if TYPE_CHECKING:
@@ -38,7 +38,7 @@ def _write_finding(finding: Row, view: View, terminal: Terminal) -> None:
         terminal.line((f"{finding['line'] or gutter} | ", "frame"), before, marked, after)
         terminal.line((f"{gutter} | ", "frame"), " " * cells(before), ("^" * max(1, cells(marked)), severity))
     remarks = {
-        "affects": _affected(finding, view),
+        "affects": affected(finding, view),
         "help": finding["help"],
         "fix": finding["fix"] and f"`{fix_command(finding['fix'])}` does this",
     }
@@ -46,13 +46,6 @@ def _write_finding(finding: Row, view: View, terminal: Terminal) -> None:
         if text:
             terminal.paragraph([(f"{gutter} = ", "frame"), (f"{label}: ", "strong")], text)
     terminal.line()
-
-
-def _affected(finding: Row, view: View) -> str | None:
-    releases = finding["transformers"]
-    if not releases or len(releases) == len(view.result.releases):
-        return None
-    return "transformers " + ", ".join(releases)
 
 
 def _fit_excerpt(finding: Row, room: int) -> tuple[str, str, str]:
@@ -70,23 +63,51 @@ def _fit_excerpt(finding: Row, room: int) -> tuple[str, str, str]:
 
 
 def write_tokenizers(view: View, terminal: Terminal) -> None:
-    verdicts = defaultdict(list)
+    verdicts: dict[str, dict[str, Row]] = defaultdict(dict)
     for row in view.result.rows("verdicts"):
-        verdicts[row["name"]].append(row)
-    release_width = max(map(len, view.result.releases), default=0)
+        verdicts[row["name"]][row["transformers"]] = row
+    conclusions, closing = _conclusions(view)
     for name, tokenizer in view.tokenizers.items():
         terminal.line((name, "strong"))
         if tokenizer["status"] != "checked":
             style = "error" if tokenizer["status"] == "incomplete" else "doubt"
             terminal.paragraph(["  ", (f"{tokenizer['status']}: ", style)], tokenizer["reason"] or "")
-        verdict_width = max((len(row["verdict"]) for row in verdicts[name]), default=0)
-        for row in verdicts[name]:
-            lead: list[Span] = [
-                f"  transformers {row['transformers']:{release_width}}  ",
-                (f"{row['verdict']:{verdict_width}}  ", VERDICT_STYLES[row["verdict"]]),
-            ]
-            terminal.paragraph(lead, *_describe(row, view.result.releases[0]))
+        if name in verdicts:
+            _write_verdicts([verdicts[name][release] for release in view.result.releases], view, terminal)
+        if name in conclusions:
+            terminal.paragraph([("  = ", "frame")], conclusions[name], "strong")
         terminal.line()
+    if closing:
+        terminal.paragraph([], closing)
+        terminal.line()
+
+
+def _conclusions(view: View) -> tuple[dict[str, str], str]:
+    """Where each tokenizer works, and which release suits them all. Two rows of verdicts need no summing up."""
+    if len(view.result.releases) <= 2:
+        return {}, ""
+    from scanner.report.compatibility import best_release, where_it_works
+    from scanner.report.fleet import Fleet
+
+    fleet = Fleet(view)
+    each = {name: where_it_works(profile.states, view) for profile in fleet.profiles for name in profile.names}
+    return each, " ".join(best_release(fleet)) if len(each) > 1 else ""
+
+
+def _write_verdicts(rows: list[Row], view: View, terminal: Terminal) -> None:
+    reference = view.result.releases[0]
+    # The reference has its own ids, so it joins a run of releases that have them too.
+    alike = [rows[0] | {"tokens": "same"}, *rows[1:]]
+    runs = view.runs((row["verdict"], *_describe(row, reference)) for row in alike)
+    name_width = max(len(name) for name, _ in runs)
+    verdict_width = max(len(row["verdict"]) for row in rows)
+    for name, places in runs:
+        row = rows[max(places)]
+        lead: list[Span] = [
+            f"  transformers {name:{name_width}}  ",
+            (f"{row['verdict']:{verdict_width}}  ", VERDICT_STYLES[row["verdict"]]),
+        ]
+        terminal.paragraph(lead, *_describe(row, reference))
 
 
 def _describe(verdict: Row, reference: str) -> tuple[str, str]:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from scanner.catalogue import VERDICTS
+from scanner.report.compatibility import listed_profiles
 from scanner.report.fleet import Cause, Fleet
-from scanner.report.phrases import SHIFTS, advice, fixes, rounded, some_of
+from scanner.report.phrases import advice, fixes, rounded
 from scanner.report.terminal import Span, Terminal
-from scanner.report.text_details import VERDICT_STYLES, write_findings
+from scanner.report.text_details import write_findings
+from scanner.report.text_releases import write_examples, write_releases
 from scanner.wording import count
 
 if TYPE_CHECKING:
@@ -16,20 +17,8 @@ if TYPE_CHECKING:
 
 # How many causes of each severity get an example; the others get their name and count.
 EXPLAINED = {"error": 6, "warning": 3, "info": 3}
-# How many tokenizers are named for each effect of an upgrade.
-NAMED = {"breaks": 6, "differs": 3}
-# More releases than this share one table.
-MOVES_EXPLAINED = 2
 REASONS_SHOWN = 3
 _HEADINGS = {"error": "Errors", "warning": "Warnings", "info": "Info"}
-_SHIFT_STYLES = {
-    "breaks": "error",
-    "differs": "error",
-    "may-differ": "warning",
-    "changes": "warning",
-    "recovers": "good",
-    "unknown": "doubt",
-}
 
 
 def write_summary(view: View, terminal: Terminal, *, each_finding: bool) -> list[str]:
@@ -38,13 +27,7 @@ def write_summary(view: View, terminal: Terminal, *, each_finding: bool) -> list
     margin = max(len(f"{view.total:,}") + 2, len("also"))
     if each_finding:
         write_findings(view, terminal)
-    _write_verdicts(fleet, terminal)
-    # With a baseline the question is what is new, and an upgrade's effects are not.
-    if not view.baseline:
-        targets = view.result.releases[1:]
-        if len(targets) <= MOVES_EXPLAINED or view.details or not _write_shift_table(fleet, terminal):
-            for release in targets:
-                _write_shifts(fleet, release, terminal, margin)
+    write_releases(fleet, terminal, margin)
     if not each_finding:
         for severity in view.listed_severities:
             _write_causes(fleet, severity, terminal, margin)
@@ -54,56 +37,10 @@ def write_summary(view: View, terminal: Terminal, *, each_finding: bool) -> list
         for sentence in sentences:
             terminal.paragraph(["  "], sentence)
         terminal.line()
-    return [] if each_finding else ["--details lists every finding and name; --format html gives a page to explore."]
-
-
-def _number(value: int, style: str) -> Span:
-    return f"{value:,}", style if value else "faint"
-
-
-def _write_verdicts(fleet: Fleet, terminal: Terminal) -> None:
-    rows: list[list[Span]] = [[(title, "strong") for title in ("transformers", *VERDICTS)]]
-    for tally in fleet.tallies:
-        rows.append([tally.release, *(_number(tally.verdicts[v], VERDICT_STYLES[v]) for v in VERDICTS)])
-    if not terminal.table(rows):
-        for tally in fleet.tallies:
-            parts = [f"{number:,} {verdict}" for verdict, number in tally.verdicts.items() if number]
-            terminal.paragraph([(f"{tally.release}: ", "strong")], ", ".join(parts))
-    terminal.line()
-
-
-def _write_shift_table(fleet: Fleet, terminal: Terminal) -> bool:
-    """Says whether it fitted."""
-    reference, *targets = fleet.view.result.releases
-    counts = [{shift.kind: shift.tokenizers for shift in fleet.shifts(release)} for release in targets]
-    rows: list[list[Span]] = [[(title, "strong") for title in (f"Moving from {reference} to", *targets)]]
-    for kind, (_, label) in SHIFTS.items():
-        if kind in NAMED or any(kind in found for found in counts):
-            rows.append([f"  {label}", *(_number(found.get(kind, 0), _SHIFT_STYLES[kind]) for found in counts)])
-    fitted = terminal.table(rows)
-    if fitted:
-        terminal.line()
-    return fitted
-
-
-def _write_shifts(fleet: Fleet, release: str, terminal: Terminal, margin: int) -> None:
-    releases = fleet.view.result.releases
-    terminal.paragraph([], f"Moving from {releases[0]} to {release}", "strong")
-    shifts = fleet.shifts(release)
-    for shift in shifts:
-        lead = [(f"{shift.tokenizers:{margin},}  ", _SHIFT_STYLES[shift.kind])]
-        rules = ", ".join(f"{rule} ({number:,})" for rule, number in shift.rules)
-        label = SHIFTS[shift.kind][shift.tokenizers != 1]
-        terminal.paragraph(lead, f"{label}: {rules}" if rules else label, most=None if fleet.view.details else 2)
-        # Several moves share the room of one.
-        most = NAMED.get(shift.kind, 0) // (len(releases) - 1)
-        names = shift.names if fleet.view.details else shift.names[:most]
-        for index, name in enumerate(names, 1):
-            rest = shift.tokenizers - index if index == len(names) else 0
-            terminal.paragraph([" " * (margin + 2)], some_of([name], 1 + rest), "faint")
-    if not shifts:
-        terminal.paragraph(["  "], "No tokenizer stops working or gives other ids.", "good")
-    terminal.line()
+    hints = [] if each_finding else ["--details lists every finding and name; --format html gives a page to explore."]
+    if view.timeline.is_crowded and not (view.baseline or view.details or listed_profiles(fleet)):
+        hints.append("--details says on which releases each tokenizer works.")
+    return hints
 
 
 def _write_causes(fleet: Fleet, severity: str, terminal: Terminal, margin: int) -> None:
@@ -122,25 +59,18 @@ def _write_causes(fleet: Fleet, severity: str, terminal: Terminal, margin: int) 
 
 def _write_cause(cause: Cause, fleet: Fleet, terminal: Terminal, margin: int) -> None:
     facts = []
-    if 0 < len(cause.releases) < len(fleet.view.result.releases):
-        facts.append("on " + ", ".join(cause.releases))
+    if fleet.view.is_partial(cause.releases):
+        facts.append(fleet.view.timeline.when(cause.releases))
     if cause.downloads is not None:
         facts.append(f"{rounded(cause.downloads)} downloads")
     facts += fixes(cause)
     lead: list[Span] = [(f"{cause.tokenizers:{margin},}  ", cause.severity), (cause.rule, "strong"), "  "]
-    terminal.paragraph(lead, "; ".join(facts), "faint", most=1)
+    terminal.paragraph(lead, "; ".join(facts), "faint")
     indent = [" " * (margin + 2)]
     terminal.paragraph(indent, cause.message, most=3)
     if cause.help:
         terminal.paragraph([*indent, ("help: ", "strong")], cause.help, most=2)
-    _write_examples(cause.examples, cause.tokenizers, terminal, margin)
-
-
-def _write_examples(examples: list[str], total: int, terminal: Terminal, margin: int) -> None:
-    """As many whole names as fit on a line."""
-    while len(examples) > 1 and margin + 5 + len(some_of(examples, total)) > terminal.width:
-        examples = examples[:-1]
-    terminal.paragraph([(" " * (margin + 2) + "in ", "faint")], some_of(examples, total), "faint", most=2)
+    write_examples(cause.examples, cause.tokenizers, terminal, margin)
 
 
 def _write_unchecked(fleet: Fleet, terminal: Terminal, margin: int) -> None:
@@ -155,7 +85,7 @@ def _write_unchecked(fleet: Fleet, terminal: Terminal, margin: int) -> None:
         shown = groups if fleet.view.details else groups[:REASONS_SHOWN]
         for group in shown:
             terminal.paragraph([(f"{group.tokenizers:{margin},}  ", style)], group.reason, most=2)
-            _write_examples(group.examples, group.tokenizers, terminal, margin)
+            write_examples(group.examples, group.tokenizers, terminal, margin)
         if rest := groups[len(shown) :]:
             lead = [(f"{sum(group.tokenizers for group in rest):{margin},}  ", style)]
             terminal.paragraph(lead, f"for {count(len(rest), 'other reason')}, which --details lists")

@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import posixpath
 from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from scanner._core import Timeline
 from scanner.catalogue import SEVERITIES
 from scanner.tables import Table
 
@@ -33,6 +35,19 @@ class View:
 
     def table(self, name: str) -> Table:
         return self.result._table(name)
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return Timeline(self.result.releases)
+
+    def runs(self, values: Iterable[Hashable]) -> list[tuple[str, list[int]]]:
+        """Given a value for each release: the name of each run with one value, and the places of its releases."""
+        keys: dict[Hashable, int] = {}
+        return self.timeline.runs([keys.setdefault(value, len(keys)) for value in values])
+
+    def is_partial(self, releases: Sequence[str] | None) -> bool:
+        """Whether these are some of the scan's releases, but not all."""
+        return 0 < len(releases or ()) < len(self.result.releases)
 
     @cached_property
     def statuses(self) -> Counter[str]:

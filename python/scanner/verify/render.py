@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Any
 
+from scanner._core import Timeline
 from scanner.report.terminal import Span, Terminal, cells, clip, printable
 from scanner.verify.compare import Check
 from scanner.verify.loader import PLAIN_TEXT, Observation
@@ -131,7 +132,8 @@ def troubles(checks: Sequence[Check]) -> set[str]:
 
 def summary(total: int, releases: Sequence[str], totals: Counter[str]) -> str:
     unknown = f", {totals['unknown']:,} could not be tried" if totals["unknown"] else ""
+    tried = Timeline(releases).names(releases)
     return (
-        f"Tried {count(total, 'tokenizer')} with transformers {', '.join(releases)}: {totals['failed']:,} failed, "
+        f"Tried {count(total, 'tokenizer')} with transformers {tried}: {totals['failed']:,} failed, "
         f"{totals['drifted']:,} changed ids, {totals['disagreed']:,} disagreed with the scan{unknown}."
     )

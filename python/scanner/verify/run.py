@@ -13,7 +13,7 @@ from pathlib import Path
 from scanner import _core, api
 from scanner.engine import STDIN
 from scanner.errors import UsageError
-from scanner.options import ScanOptions
+from scanner.releases import expand, modelled
 from scanner.verify import compare, environments
 from scanner.verify.compare import Check, Row
 from scanner.verify.loader import TEXTS, RealLoader
@@ -46,14 +46,15 @@ class Plan:
 def plan(paths: Sequence[str], transformers: Sequence[str], exclude: Sequence[str]) -> Plan:
     if STDIN in paths:
         raise UsageError("verify loads whole folders, so it cannot read standard input")
-    planned = Plan(dict(map(_resolve, transformers or _core.DEFAULT_RELEASES)))
+    versions, notes = expand(transformers or _core.DEFAULT_RELEASES, real=True)
+    planned = Plan(dict(map(_resolve, versions)), notes=notes)
     for release, model in planned.models.items():
         if model is None:
             planned.notes.append(f"transformers {release} is not modelled, so there is no verdict to compare it with")
         elif model != release:
             planned.notes.append(f"transformers {release} is compared with the verdicts for {model}")
-    modelled = list(dict.fromkeys(filter(None, planned.models.values())))
-    result = api.scan(paths, transformers=modelled, exclude=exclude)
+    models = list(dict.fromkeys(filter(None, planned.models.values())))
+    result = api.scan(paths, transformers=models, exclude=exclude)
     # The scan's `tokens` compares with its own first release, which is the reference only if that is modelled.
     blank = {} if next(iter(planned.models.values())) else dict.fromkeys(["tokens", "differs_on"])
     rows: dict[str, dict[str, Row]] = defaultdict(dict)
@@ -77,10 +78,7 @@ def plan(paths: Sequence[str], transformers: Sequence[str], exclude: Sequence[st
 
 def _resolve(requested: str) -> tuple[str, str | None]:
     """The release to install, and the modelled release that stands for it."""
-    try:
-        model = _core.check_options(ScanOptions.of(transformers=requested))[0][0]
-    except UsageError:
-        model = None
+    model = modelled(requested)
     version = requested.removeprefix("v")
     if _FULL_VERSION.fullmatch(version):
         return version, model

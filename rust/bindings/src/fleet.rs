@@ -4,7 +4,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::types::Int64Type;
 use arrow_array::{Array, ArrayRef, RecordBatch, StringViewArray};
 use pyo3::prelude::*;
-use scanner_core::fleet::{self, Found, Judged, Member, ReleaseSet};
+use scanner_core::fleet::{self, Found, Judged, Member, Releases};
 
 use crate::table::{Table, on_a_few_threads};
 
@@ -19,12 +19,24 @@ pub fn overview(
     releases: Vec<String>,
 ) -> PyResult<String> {
     let releases: Vec<_> = releases.iter().map(String::as_str).collect();
+    let releases = Releases::new(&releases);
     on_a_few_threads(py, || {
         let (findings, (members, verdicts)) = rayon::join(
             || rows(findings, |batch| found(batch, &releases)),
             || (rows(tokenizers, members), rows(verdicts, judged)),
         );
         serde_json::to_string(&fleet::overview(&members, &verdicts, &findings, &releases))
+    })
+}
+
+/// The tokenizers of a scan, grouped by their state on every release, as JSON.
+#[pyfunction]
+#[expect(clippy::needless_pass_by_value, reason = "PyO3 extracts lists as owned vectors")]
+pub fn profiles(py: Python<'_>, tokenizers: &Table, verdicts: &Table, releases: Vec<String>) -> PyResult<String> {
+    let releases: Vec<_> = releases.iter().map(String::as_str).collect();
+    let releases = Releases::new(&releases);
+    on_a_few_threads(py, || {
+        serde_json::to_string(&fleet::profiles(&rows(tokenizers, members), &rows(verdicts, judged), &releases))
     })
 }
 
@@ -50,7 +62,7 @@ fn judged(batch: &RecordBatch) -> impl Iterator<Item = Judged<'_>> {
     })
 }
 
-fn found<'a>(batch: &'a RecordBatch, releases: &[&str]) -> impl Iterator<Item = Found<'a>> {
+fn found<'a>(batch: &'a RecordBatch, releases: &Releases) -> impl Iterator<Item = Found<'a>> {
     let [name, rule, severity, message, help, fix] =
         texts(batch, ["name", "rule", "severity", "message", "help", "fix"]);
     let lists = column(batch, "transformers").as_list::<i64>();
@@ -63,7 +75,7 @@ fn found<'a>(batch: &'a RecordBatch, releases: &[&str]) -> impl Iterator<Item = 
         message: message.text(row),
         help: help.get(row),
         fix: fix.get(row),
-        releases: ReleaseSet::of((bound(row)..bound(row + 1)).map(|item| versions.text(item)), releases),
+        releases: releases.set_of((bound(row)..bound(row + 1)).map(|item| versions.text(item))),
     })
 }
 

@@ -10,6 +10,7 @@ mod parquet;
 mod scan;
 mod table;
 mod template;
+mod timeline;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -51,9 +52,12 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<scan::HeadStart>()?;
     module.add_class::<scan::Scan>()?;
     module.add_class::<table::Table>()?;
+    module.add_class::<timeline::Timeline>()?;
     module.add_function(wrap_pyfunction!(fix::fix, module)?)?;
     module.add_function(wrap_pyfunction!(fleet::overview, module)?)?;
+    module.add_function(wrap_pyfunction!(fleet::profiles, module)?)?;
     module.add_function(wrap_pyfunction!(options::check_options, module)?)?;
+    module.add_function(wrap_pyfunction!(options::modelled_release, module)?)?;
     module.add_function(wrap_pyfunction!(rules, module)?)?;
     module.add_function(wrap_pyfunction!(scan::empty_tables, module)?)?;
     module.add_function(wrap_pyfunction!(scan::scan, module)?)?;

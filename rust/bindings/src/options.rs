@@ -10,6 +10,7 @@ pub fn usage_error(error: scanner_core::UsageError) -> PyErr {
 }
 
 pub fn settings(options: &Bound<'_, PyAny>) -> PyResult<Settings> {
+    let notes: Vec<String> = options.getattr("notes")?.extract()?;
     let options = Options {
         transformers: options.getattr("transformers")?.extract()?,
         configs_only: options.getattr("configs_only")?.extract()?,
@@ -22,7 +23,14 @@ pub fn settings(options: &Bound<'_, PyAny>) -> PyResult<Settings> {
         shard: options.getattr("shard")?.extract()?,
         threads: options.getattr("threads")?.extract()?,
     };
-    Settings::new(&options).map_err(usage_error)
+    let mut settings = Settings::new(&options).map_err(usage_error)?;
+    settings.notes.splice(..0, notes);
+    Ok(settings)
+}
+
+#[pyfunction]
+pub fn modelled_release(version: &str) -> PyResult<&'static str> {
+    Ok(scanner_core::settings::modelled_release(version).map_err(usage_error)?.version)
 }
 
 #[pyfunction]

@@ -6,7 +6,9 @@ const SEVERITIES = ["error", "warning", "info"];
 
 // What a release does with a tokenizer, best first: its verdict, with `loads` split by token drift.
 const STATES = {
-  loads: "loads",
+  same: "loads",
+  recovers: "loads, no ids to compare",
+  uncompared: "loads, ids not compared",
   "may-differ": "loads, ids may differ",
   differs: "loads, ids differ",
   "remote-code": "remote code",
@@ -23,11 +25,9 @@ function row(table, index) {
   return fields;
 }
 
-const stateOf = (verdict, tokens) => (verdict === "loads" && tokens in STATES ? tokens : verdict);
-
-// Values stay in their columns until they are needed. A tokenizer holds only row numbers, and a state per release.
+// Values stay in their columns until they are needed. A tokenizer holds only row numbers, and what it shares.
 class Tokenizer {
-  states = [];
+  profile = { states: [], runs: [], sentence: "", harmed: 0 };
   verdicts = [];
   findings = [];
 
@@ -44,12 +44,15 @@ for (const [name, column] of Object.entries(scan.tokenizers)) {
 }
 
 const tokenizers = scan.tokenizers.name.codes.map((_, index) => new Tokenizer(index));
-scan.verdicts.owner.codes.forEach((_, index) => {
-  const { owner, transformers, verdict, tokens } = scan.verdicts;
-  const tokenizer = tokenizers[cell(owner, index)];
-  tokenizer.verdicts.push(index);
-  tokenizer.states[scan.releases.indexOf(cell(transformers, index))] = stateOf(cell(verdict, index), cell(tokens, index));
-});
+for (const profile of scan.profiles) {
+  profile.states = [];
+  for (const [, state, places] of profile.runs) for (const place of places) profile.states[place] = state;
+  for (const index of profile.members) tokenizers[index].profile = profile;
+}
+for (const { runs, members } of scan.histories) {
+  const verdicts = runs.map(([releases, state, code]) => ({ releases, state, ...scan.verdicts[code] }));
+  for (const index of members) tokenizers[index].verdicts = verdicts;
+}
 scan.findings.owner.codes.forEach((_, index) => tokenizers[cell(scan.findings.owner, index)].findings.push(index));
 
 const hasDownloads = tokenizers.some((tokenizer) => tokenizer.downloads !== null);
@@ -77,6 +80,10 @@ function element(selector, properties, ...children) {
 
 // A message, with its `quoted` parts as code.
 const prose = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? element("code", {}, part) : part));
+
+function filterButton(selector, filter, ...children) {
+  return element(selector, { onclick: () => showOnly(filter) }, ...children);
+}
 
 const badge = (kind, text = kind) => element(`span.badge.${kind}`, {}, text);
 

@@ -40,7 +40,7 @@ function drawFinding(tokenizer, finding) {
     finding.known && badge("info", "in the baseline"),
     element("code", {}, finding.rule),
     href ? element("a", { href, target: "_blank", rel: "noreferrer" }, place || "files") : element("span", {}, place),
-    element("span.muted", {}, finding.transformers && `on ${finding.transformers}`),
+    element("span.muted", {}, finding.transformers),
   ];
   return element(
     `article.finding.${finding.severity}`,
@@ -53,10 +53,9 @@ function drawFinding(tokenizer, finding) {
   );
 }
 
-function drawVerdict({ transformers, verdict, tokens, reason, class: className }) {
-  const state = stateOf(verdict, tokens);
+function drawVerdict({ releases, state, verdict, reason, class: className }) {
   const text = verdict === "loads" ? `as ${className}` : prose(reason ?? "");
-  return element("p", {}, element("b", {}, transformers), " ", badge(state, STATES[state]), " ", text);
+  return element("p", {}, element("b", {}, releases), " ", badge(state, STATES[state]), " ", text);
 }
 
 // The findings of the `wanted` rules come first: they are why the reader is here.
@@ -75,7 +74,7 @@ function drawDetails(tokenizer, wanted) {
     {},
     element("dl.facts", {}, facts),
     tokenizer.status !== "checked" && element("p", {}, badge(tokenizer.status), " ", prose(tokenizer.reason ?? "")),
-    tokenizer.verdicts.map((index) => drawVerdict(row(scan.verdicts, index))),
+    tokenizer.verdicts.map(drawVerdict),
     shown.map((finding) => drawFinding(tokenizer, finding)),
     hidden > 0 && element("p.muted", {}, `${hidden} info ${hidden === 1 ? "finding is" : "findings are"} hidden.`),
   );

@@ -2,47 +2,6 @@
 
 const CAUSES_SHOWN = 10;
 
-function filterButton(selector, filter, ...children) {
-  return element(selector, { onclick: () => showOnly(filter) }, ...children);
-}
-
-function drawRelease(release, position) {
-  const counts = {};
-  for (const { states } of tokenizers) counts[states[position]] = (counts[states[position]] ?? 0) + 1;
-  const stack = element("div.stack", { ariaHidden: "true" });
-  const legend = element("div.legend", {});
-  for (const [state, label] of Object.entries(STATES)) {
-    if (!counts[state]) continue;
-    const filter = { label: `${release}: ${label}`, test: (tokenizer) => tokenizer.states[position] === state };
-    const segment = filterButton(`span.${state}`, filter);
-    segment.title = `${number(counts[state])} ${label}`;
-    segment.style.flex = `${counts[state]} 1 0`;
-    stack.append(segment);
-    legend.append(filterButton(`button.${state}`, filter, element("b", {}, number(counts[state])), ` ${label}`));
-  }
-  const isReference = position === 0 && scan.releases.length > 1;
-  const name = element("b", {}, release, isReference && element("small.muted", {}, "reference"));
-  return element("div.release", {}, name, stack, legend);
-}
-
-function drawMove({ release, shifts }) {
-  const tiles = shifts.map(({ kind, label, rules, members }) => {
-    const affected = new Set(members);
-    const filter = {
-      label: `${label} on ${release}`,
-      test: (tokenizer) => affected.has(tokenizer.index),
-      rules: rules.map(([rule]) => rule),
-    };
-    const main = rules.slice(0, 2).map(([rule, count]) => element("small", {}, `${rule} (${number(count)})`));
-    const headline = element("span", {}, element("span.ink", {}, number(members.length)), ` ${label}`);
-    return filterButton(`button.tile.${kind}`, filter, headline, main);
-  });
-  return [
-    element("h3", {}, `Moving from ${scan.releases[0]} to ${release}`),
-    tiles.length ? element("div.tiles", {}, tiles) : element("p", {}, "No tokenizer stops working or gives other ids."),
-  ];
-}
-
 function rankedItem({ kind, filter, figure, share, title, remark }) {
   const bar = element("span.bar", {});
   bar.style.width = `${100 * share}%`;
@@ -67,11 +26,7 @@ function drawCauses(everything = false) {
   const largest = Math.max(1, ...shown.map((cause) => cause[measure]));
   const items = shown.map((cause) => {
     const other = measure === "downloads" ? `in ${number(cause.tokenizers)}` : `${rounded(cause.downloads)} downloads`;
-    const facts = [
-      cause.releases.length > 0 && cause.releases.length < scan.releases.length && `on ${cause.releases.join(", ")}`,
-      hasDownloads && other,
-      ...cause.fixes,
-    ];
+    const facts = [cause.releases, hasDownloads && other, ...cause.fixes].filter(Boolean).join(" · ");
     return rankedItem({
       kind: cause.severity,
       filter: { label: cause.rule, test: (tokenizer) => hasCause(tokenizer, cause), rules: [cause.rule] },
@@ -80,7 +35,7 @@ function drawCauses(everything = false) {
       title: [
         element("code", {}, cause.rule),
         badge(cause.severity),
-        element("span.muted", {}, facts.filter(Boolean).join(" · ")),
+        element("span.muted", { title: printable(facts) }, facts),
       ],
       remark: prose(cause.summary ?? cause.message),
     });
@@ -119,8 +74,6 @@ function switchTheme() {
 byId("totals").append(scan.totals);
 byId("caveats").append(printable(scan.caveats.join(" ")));
 byId("theme").onclick = switchTheme;
-byId("releases").append(...scan.releases.map(drawRelease));
-byId("moves").append(...scan.moves.flatMap(drawMove));
 byId("advice").append(...scan.advice.map((sentence) => element("p", {}, prose(sentence))));
 byId("ranking-label").hidden = !hasDownloads;
 byId("ranking").onchange = () => drawCauses();

@@ -23,10 +23,18 @@ function releaseColumn(release, position) {
   return {
     title: release,
     worstFirst: true,
-    key: (tokenizer) => STATE_ORDER.indexOf(tokenizer.states[position]),
-    draw: ({ states, status }) => (status === "checked" ? badge(states[position], STATES[states[position]]) : badge(status)),
+    key: (tokenizer) => STATE_ORDER.indexOf(tokenizer.profile.states[position]),
+    draw: ({ profile: { states }, status }) => (status === "checked" ? badge(states[position], STATES[states[position]]) : badge(status)),
   };
 }
+
+// Many releases share one column, which sorts by how many of them harm the tokenizer.
+const timelineColumn = {
+  title: "Releases, oldest first",
+  worstFirst: true,
+  key: (tokenizer) => tokenizer.profile.harmed,
+  draw: ({ profile, status }) => (status === "checked" ? drawStrip(profile) : badge(status)),
+};
 
 const errorsColumn = countColumn("Errors", "errors", "error");
 const COLUMNS = [
@@ -36,7 +44,7 @@ const COLUMNS = [
     key: (tokenizer) => tokenizer.declared_class ?? "",
     draw: (tokenizer) => element("span.muted", {}, tokenizer.declared_class?.slice(0, 40) ?? ""),
   },
-  ...scan.releases.map(releaseColumn),
+  ...(scan.crowded ? [timelineColumn] : scan.releases.map(releaseColumn)),
   errorsColumn,
   countColumn("Warnings", "warnings", "warning"),
   ...(hasDownloads ? [countColumn("Downloads", "downloads")] : []),
@@ -54,7 +62,7 @@ function searchFor(word) {
     return (index) => columns.some((column) => cell(column, index));
   };
   const inTokenizer = matcher(scan.tokenizers, ["name", "declared_class", "model_type", "status", "reason"]);
-  const inVerdict = matcher(scan.verdicts, ["class"]);
+  const inVerdict = (verdict) => verdict.class?.toLowerCase().includes(word);
   const inFinding = matcher(scan.findings, ["rule", "message"]);
   return ({ index, verdicts, findings }) => inTokenizer(index) || verdicts.some(inVerdict) || findings.some(inFinding);
 }

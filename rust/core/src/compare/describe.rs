@@ -25,9 +25,11 @@ impl Phrase {
         Self { verb, object: object.into() }
     }
 
-    pub fn said_of(&self, subjects: &[&str]) -> String {
-        let ending = if subjects.len() == 1 { "s" } else { "" };
-        format!("{} {}{ending} {}", join(subjects), self.verb, self.object)
+    /// A subject of several words, such as "5.0 to 5.7", is a plural.
+    pub fn said_of(&self, subjects: &[impl AsRef<str>]) -> String {
+        let subject = join(&subjects.iter().map(AsRef::as_ref).collect::<Vec<_>>());
+        let ending = if subject.contains(' ') { "" } else { "s" };
+        format!("{subject} {}{ending} {}", self.verb, self.object)
     }
 }
 

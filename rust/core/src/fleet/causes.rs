@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Found, Member, ReleaseSet, Tokenizer};
+use super::rows::{Found, Member, ReleaseSet, Releases, Tokenizer};
 use crate::report::finding::Severity;
 use crate::report::fix::Safety;
 
@@ -42,13 +42,12 @@ struct Affected<'a> {
     first: &'a Found<'a>,
     is_only_error: bool,
     fix: Option<Safety>,
-    releases: ReleaseSet,
 }
 
 /// The gravest first, then those that affect the most tokenizers.
-pub(super) fn of<'a>(fleet: &[Tokenizer<'a>], releases: &[&'a str]) -> Vec<Cause<'a>> {
+pub(super) fn of<'a>(fleet: &[Tokenizer<'a>], releases: &Releases<'a>) -> Vec<Cause<'a>> {
     let key = |found: &Found<'a>| (found.rule, found.severity);
-    let mut affected = HashMap::<_, Vec<Affected>>::default();
+    let mut affected = HashMap::<_, (Vec<Affected>, ReleaseSet)>::default();
     let mut own = Vec::<&Found>::new();
     for tokenizer in fleet {
         own.clear();
@@ -57,16 +56,22 @@ pub(super) fn of<'a>(fleet: &[Tokenizer<'a>], releases: &[&'a str]) -> Vec<Cause
         let groups = own.chunk_by(|a, b| key(a) == key(b));
         let errors = groups.clone().filter(|group| group[0].is(Severity::Error)).count();
         for group in groups {
-            affected.entry(key(group[0])).or_default().push(Affected {
+            let (tokenizers, places) = affected.entry(key(group[0])).or_default();
+            for found in group {
+                places.union_with(&found.releases);
+            }
+            tokenizers.push(Affected {
                 member: tokenizer.member,
                 first: group[0],
                 is_only_error: errors == 1 && group[0].is(Severity::Error),
                 fix: fix_for_all(group.iter().copied()),
-                releases: ReleaseSet(group.iter().fold(0, |set, found| set | found.releases.0)),
             });
         }
     }
-    let mut causes: Vec<_> = affected.into_par_iter().map(|(_, affected)| cause(affected, releases)).collect();
+    let mut causes: Vec<_> = affected
+        .into_par_iter()
+        .map(|(_, (affected, places))| cause(affected, releases.versions_in(&places)))
+        .collect();
     causes.sort_by_key(|cause| {
         let gravity = Severity::ALL.iter().position(|severity| severity.as_str() == cause.severity);
         (gravity, Reverse(cause.tokenizers), cause.rule, cause.severity)
@@ -74,7 +79,7 @@ pub(super) fn of<'a>(fleet: &[Tokenizer<'a>], releases: &[&'a str]) -> Vec<Cause
     causes
 }
 
-fn cause<'a>(mut affected: Vec<Affected<'a>>, releases: &[&'a str]) -> Cause<'a> {
+fn cause<'a>(mut affected: Vec<Affected<'a>>, releases: Vec<&'a str>) -> Cause<'a> {
     // The examples are the most used tokenizers among those with the commonest message.
     let mut uses = HashMap::<_, usize>::default();
     for one in &affected {
@@ -82,7 +87,6 @@ fn cause<'a>(mut affected: Vec<Affected<'a>>, releases: &[&'a str]) -> Cause<'a>
     }
     affected.sort_by_cached_key(|one| Reverse(uses[one.first.message]));
     let count = |counts: fn(&Affected) -> bool| affected.iter().filter(|one| counts(one)).count();
-    let is_affected = |place| affected.iter().any(|one| one.releases.has(place));
     let Found { rule, severity, message, help, .. } = *affected[0].first;
     Cause {
         rule,
@@ -92,7 +96,7 @@ fn cause<'a>(mut affected: Vec<Affected<'a>>, releases: &[&'a str]) -> Cause<'a>
         only_error: count(|one| one.is_only_error),
         safe_fixes: count(|one| one.fix == Some(Safety::Safe)),
         unsafe_fixes: count(|one| one.fix == Some(Safety::Unsafe)),
-        releases: (0..releases.len()).filter(|&place| is_affected(place)).map(|place| releases[place]).collect(),
+        releases,
         examples: affected.iter().take(EXAMPLES).map(|one| one.member.name).collect(),
         message,
         help,

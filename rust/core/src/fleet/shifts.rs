@@ -3,18 +3,21 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::{Found, Judged, Tokenizer};
-use crate::compare::Tokens;
-use crate::loaders::Verdict;
+use super::rows::{Found, ReleaseSet, Releases, Tokenizer};
+use super::state::State;
+use crate::loaders::transformers::Timeline;
 use crate::report::finding::Severity;
 use crate::rules;
 
-/// The tokenizers that a move affects in one way, and the rules that say why, each with its number of tokenizers.
+/// The tokenizers that a move to any of `releases` affects in one way, and the rules that say why, each with its
+/// number of tokenizers.
 #[derive(Debug, Serialize)]
 pub(super) struct Shift<'a> {
     kind: Kind,
+    releases: Vec<&'a str>,
     names: Vec<&'a str>,
     rules: Vec<(&'a str, usize)>,
 }
@@ -32,66 +35,77 @@ enum Kind {
 
 const KINDS: [Kind; 6] = [Kind::Breaks, Kind::Differs, Kind::MayDiffer, Kind::Changes, Kind::Recovers, Kind::Unknown];
 
-/// One tokenizer on the reference, and on the release at `place`.
-struct Move<'a> {
-    was: &'a Judged<'a>,
-    now: &'a Judged<'a>,
-    findings: &'a [Found<'a>],
-    place: usize,
+#[derive(Default)]
+struct Group<'a> {
+    names: Vec<&'a str>,
+    rules: BTreeMap<&'a str, usize>,
 }
 
-/// Kinds with no tokenizer are left out.
-pub(super) fn of<'a>(fleet: &[Tokenizer<'a>], releases: &[&str], place: usize) -> Vec<Shift<'a>> {
-    let one_move = |tokenizer: &Tokenizer<'a>| {
-        let on = |place: usize| tokenizer.verdicts.iter().find(|row| row.release == releases[place]);
-        Some(Move { was: on(0)?, now: on(place)?, findings: tokenizer.findings, place })
-    };
-    let moves: Vec<_> = fleet.iter().filter_map(one_move).collect();
-    KINDS.into_iter().map(|kind| shift(kind, &moves)).filter(|shift| !shift.names.is_empty()).collect()
+/// By kind, the largest first. Among a few releases a shift is about one. Among many it is about all that affect its
+/// tokenizers in that way, so a tokenizer is named once for a kind.
+pub(super) fn of<'a>(fleet: &[Tokenizer<'a>], releases: &Releases<'a>) -> Vec<Shift<'a>> {
+    let is_crowded = Timeline::new(releases.versions).is_crowded();
+    KINDS.into_iter().flat_map(|kind| of_kind(kind, fleet, releases, is_crowded)).collect()
 }
 
-fn shift<'a>(kind: Kind, moves: &[Move<'a>]) -> Shift<'a> {
-    let (mut names, mut counts) = (Vec::new(), BTreeMap::new());
-    for one in moves.iter().filter(|one| one.is_of(kind)) {
-        names.push(one.now.name);
-        let mut rules: Vec<_> = one.explaining(kind).map(|found| found.rule).collect();
-        rules.sort_unstable();
-        rules.dedup();
-        for rule in rules {
-            *counts.entry(rule).or_default() += 1;
-        }
-    }
-    let mut rules = Vec::from_iter(counts);
-    rules.sort_by_key(|&(_, count)| Reverse(count));
-    Shift { kind, names, rules }
-}
-
-impl<'a> Move<'a> {
-    fn is_of(&self, kind: Kind) -> bool {
-        let is = |row: &Judged, verdict: Verdict| row.verdict == verdict.as_str();
-        let loads = |row| is(row, Verdict::Loads);
-        let is_broken = |row| [Verdict::Unusable, Verdict::Fails, Verdict::RemoteCode].iter().any(|it| is(row, *it));
-        match kind {
-            Kind::Breaks => loads(self.was) && is_broken(self.now),
-            Kind::Differs => self.now.tokens == Some(Tokens::Differs.as_str()),
-            Kind::MayDiffer => self.now.tokens == Some(Tokens::MayDiffer.as_str()),
-            Kind::Changes => loads(self.was) && loads(self.now) && self.explaining(kind).next().is_some(),
-            Kind::Recovers => is_broken(self.was) && loads(self.now),
-            Kind::Unknown => is(self.was, Verdict::Unknown) || is(self.now, Verdict::Unknown),
-        }
-    }
-
-    fn explaining(&self, kind: Kind) -> impl Iterator<Item = &'a Found<'a>> {
-        self.findings.iter().filter(move |found| {
-            let (was, now) = (found.releases.has(0), found.releases.has(self.place));
-            let stops_loading = || found.is(Severity::Error) || rules::is_about_required_code(found.rule);
-            match kind {
-                Kind::Breaks => now && !was && stops_loading(),
-                Kind::Differs | Kind::MayDiffer => now && !was && rules::is_about_ids(found.rule),
-                Kind::Changes => now && !was && !found.is(Severity::Info) && !rules::is_about_ids(found.rule),
-                Kind::Recovers => was && !now && stops_loading(),
-                Kind::Unknown => false,
+fn of_kind<'a>(kind: Kind, fleet: &[Tokenizer<'a>], releases: &Releases<'a>, is_crowded: bool) -> Vec<Shift<'a>> {
+    let mut groups = IndexMap::<ReleaseSet, Group>::new();
+    for tokenizer in fleet {
+        let mut add = |places: ReleaseSet| {
+            let explaining =
+                tokenizer.findings.iter().filter(|found| places.iter().any(|place| kind.is_explained_by(found, place)));
+            let mut rules: Vec<_> = explaining.map(|found| found.rule).collect();
+            rules.sort_unstable();
+            rules.dedup();
+            let group = groups.entry(places).or_default();
+            group.names.push(tokenizer.member.name);
+            for rule in rules {
+                *group.rules.entry(rule).or_default() += 1;
             }
-        })
+        };
+        let affected: ReleaseSet =
+            (0..tokenizer.states.len()).filter(|&place| kind.holds(tokenizer, place, is_crowded)).collect();
+        if !is_crowded {
+            affected.iter().filter(|&place| place > 0).for_each(|place| add(ReleaseSet::from_iter([place])));
+        } else if !affected.is_empty() {
+            add(affected);
+        }
+    }
+    let shift = |(places, group): (ReleaseSet, Group<'a>)| {
+        let mut rules = Vec::from_iter(group.rules);
+        rules.sort_by_key(|&(_, count)| Reverse(count));
+        Shift { kind, releases: releases.versions_in(&places), names: group.names, rules }
+    };
+    let mut shifts: Vec<_> = groups.into_iter().map(shift).collect();
+    shifts.sort_by_key(|shift| Reverse(shift.names.len()));
+    shifts
+}
+
+impl Kind {
+    fn holds(self, tokenizer: &Tokenizer, place: usize, is_crowded: bool) -> bool {
+        let (was, now) = (tokenizer.states[0], tokenizer.states[place]);
+        match self {
+            Self::Breaks => was.loads() && now.is_broken(),
+            Self::Differs => now == State::Differs,
+            Self::MayDiffer => now == State::MayDiffer,
+            Self::Changes => {
+                was.loads() && now.loads() && tokenizer.findings.iter().any(|found| self.is_explained_by(found, place))
+            }
+            Self::Recovers => now == State::Recovers,
+            // A shift among many releases says where the verdict is unknown, and the reference may be one of those.
+            Self::Unknown => now == State::Unknown || (was == State::Unknown && !is_crowded),
+        }
+    }
+
+    fn is_explained_by(self, found: &Found, place: usize) -> bool {
+        let (was, now) = (found.releases.contains(0), found.releases.contains(place));
+        let stops_loading = || found.is(Severity::Error) || rules::is_about_required_code(found.rule);
+        match self {
+            Self::Breaks => now && !was && stops_loading(),
+            Self::Differs | Self::MayDiffer => now && !was && rules::is_about_ids(found.rule),
+            Self::Changes => now && !was && !found.is(Severity::Info) && !rules::is_about_ids(found.rule),
+            Self::Recovers => was && !now && stops_loading(),
+            Self::Unknown => false,
+        }
     }
 }

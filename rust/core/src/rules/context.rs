@@ -6,6 +6,7 @@ use crate::compare::Drift;
 use crate::files::Folder;
 use crate::loaders::Loader;
 use crate::loaders::Outcome;
+use crate::loaders::transformers::Timeline;
 use crate::template::Templates;
 use crate::tokenizer::Tokenizer;
 
@@ -29,6 +30,11 @@ impl<'a> Context<'a> {
     pub fn vocabularies(&self) -> impl Iterator<Item = (Loader, &'a Tokenizer)> + use<'a> {
         let working = self.outcomes.iter().filter_map(|outcome| Some((outcome.loader, outcome.working()?)));
         working.filter(|(_, tokenizer)| tokenizer.vocabulary().is_some())
+    }
+
+    /// Words several of the selected releases for a message.
+    pub fn timeline(&self) -> Timeline {
+        Timeline::new(&self.outcomes.iter().map(|outcome| outcome.loader.version()).collect::<Vec<_>>())
     }
 
     pub fn releases_where(&self, holds: impl Fn(&Outcome) -> bool) -> Vec<Loader> {

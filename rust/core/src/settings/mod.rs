@@ -7,7 +7,7 @@ mod selection;
 use std::fmt;
 
 pub use patterns::NamePatterns;
-pub use releases::DEFAULT_RELEASES;
+pub use releases::{DEFAULT_RELEASES, modelled_release};
 
 use crate::loaders::Loader;
 use crate::report::finding::Severity;

@@ -15,11 +15,15 @@ mod route;
 mod settings;
 mod special_tokens;
 mod steps;
+mod timeline;
 mod token_checks;
+mod version;
 
 use std::sync::Arc;
 
 pub use captured::{Facts, Release};
+pub use timeline::Timeline;
+pub(crate) use version::Version;
 
 use arguments::Arguments;
 use attempt::Attempt;

@@ -86,7 +86,7 @@ pub(super) fn report_each<D: IntoIterator<Item = Draft>>(
     }
     for (draft, releases) in groups {
         let versions: Vec<_> = releases.iter().map(|release| release.version()).collect();
-        let message = draft.phrase.said_of(&versions) + &draft.tail;
+        let message = draft.phrase.said_of(&context.timeline().names(&versions)) + &draft.tail;
         let finding = Finding::new(names::TOKENIZER_CONFIG, message).at(json::pointer([draft.key]));
         let finding = finding.about(draft.subject).help(draft.help + ".").severity(draft.severity).fix(draft.fix);
         report.add(finding.on_all(releases));

@@ -1,3 +1,5 @@
+use indexmap::IndexMap;
+
 use super::obstacles;
 use crate::loaders::CauseKind;
 use crate::loaders::Verdict;
@@ -21,23 +23,25 @@ rule! {
 }
 
 fn check(context: &Context, report: &mut Report) {
-    let found: Vec<_> = obstacles(context, CauseKind::MissingVocabulary).collect();
-    for first in &found {
-        // One missing file is one finding, whatever each release makes of it.
-        let alike = || found.iter().filter(|other| other.cause.reason() == first.cause.reason());
-        let hollow = alike().filter(|other| other.cause.verdict == Verdict::Unusable);
-        let hollow: Vec<_> = hollow.map(|other| other.outcome.loader.version()).collect();
-        let mut finding = first.finding();
-        if !hollow.is_empty() && hollow.len() < alike().count() {
-            finding.message = format!(
-                "{}, so loading fails or, on {}, gives an empty tokenizer",
-                first.cause.reason(),
-                hollow.join(", ")
-            )
-            .into();
+    // One missing file is one finding, whatever each release makes of it.
+    let mut by_reason = IndexMap::<_, Vec<_>>::new();
+    for obstacle in obstacles(context, CauseKind::MissingVocabulary) {
+        by_reason.entry(obstacle.cause.reason()).or_default().push(obstacle);
+    }
+    for (reason, alike) in by_reason {
+        let hollow = alike.iter().filter(|obstacle| obstacle.cause.verdict == Verdict::Unusable);
+        let hollow: Vec<_> = hollow.map(|obstacle| obstacle.outcome.loader.version()).collect();
+        let mixed = (!hollow.is_empty() && hollow.len() < alike.len()).then(|| {
+            format!("{reason}, so loading fails or, {}, gives an empty tokenizer", context.timeline().when(&hollow))
+        });
+        for obstacle in alike {
+            let mut finding = obstacle.finding();
+            if let Some(message) = &mixed {
+                finding.message = message.clone().into();
+            }
+            report.add(finding.help(
+                "Add the missing vocabulary, as `save_pretrained` writes it, from the model that this one is based on.",
+            ));
         }
-        report.add(finding.help(
-            "Add the missing vocabulary, as `save_pretrained` writes it, from the model that this one is based on.",
-        ));
     }
 }

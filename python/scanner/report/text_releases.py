@@ -1,0 +1,158 @@
+"""The part of a text summary that compares releases: verdicts, what a move changes, and the best release."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from scanner.catalogue import VERDICTS
+from scanner.report import compatibility
+from scanner.report.phrases import SHIFTS, some_of
+from scanner.report.terminal import Span, Terminal
+from scanner.report.text_details import VERDICT_STYLES
+
+if TYPE_CHECKING:
+    from scanner.report.fleet import Fleet, Shift
+
+# How many tokenizers are named for each effect of an upgrade.
+NAMED = {"breaks": 6, "differs": 3}
+# More releases than this share one table.
+MOVES_EXPLAINED = 2
+MOST_EXAMPLES = 6
+_SHIFT_STYLES = {
+    "breaks": "error",
+    "differs": "error",
+    "may-differ": "warning",
+    "changes": "warning",
+    "recovers": "good",
+    "unknown": "doubt",
+}
+_HARM_STYLES = {"remote-code": "doubt", "in doubt": "doubt"}
+
+
+def write_releases(fleet: Fleet, terminal: Terminal, margin: int) -> None:
+    view = fleet.view
+    (_write_harms if view.timeline.is_crowded else _write_verdicts)(fleet, terminal)
+    if sentences := compatibility.best_release(fleet):
+        terminal.paragraph([], " ".join(sentences))
+        terminal.line()
+    # With a baseline the question is what is new, and an upgrade's effects are not.
+    if view.baseline:
+        return
+    targets = view.result.releases[1:]
+    if view.timeline.is_crowded:
+        _write_shift_groups(fleet, terminal, margin)
+    elif len(targets) <= MOVES_EXPLAINED or view.details or not _write_shift_table(fleet, terminal):
+        for release in targets:
+            _write_shifts(fleet, release, terminal, margin)
+    _write_profiles(fleet, terminal, margin)
+
+
+def write_examples(examples: list[str], total: int, terminal: Terminal, margin: int, lead: str = "in ") -> None:
+    """As many whole names as fit on a line."""
+    while len(examples) > 1 and margin + 2 + len(lead) + len(some_of(examples, total)) > terminal.width:
+        examples = examples[:-1]
+    terminal.paragraph([(" " * (margin + 2) + lead, "faint")], some_of(examples, total), "faint", most=2)
+
+
+def _number(value: int, style: str) -> Span:
+    return f"{value:,}", style if value else "faint"
+
+
+def _write_verdicts(fleet: Fleet, terminal: Terminal) -> None:
+    rows: list[list[Span]] = [[(title, "strong") for title in ("transformers", *VERDICTS)]]
+    for tally in fleet.tallies:
+        rows.append([tally.release, *(_number(tally.verdicts[v], VERDICT_STYLES[v]) for v in VERDICTS)])
+    if not terminal.table(rows):
+        for tally in fleet.tallies:
+            parts = [f"{number:,} {verdict}" for verdict, number in tally.verdicts.items() if number]
+            terminal.paragraph([(f"{tally.release}: ", "strong")], ", ".join(parts))
+    terminal.line()
+
+
+def _write_shift_table(fleet: Fleet, terminal: Terminal) -> bool:
+    """Says whether it fitted."""
+    reference, *targets = fleet.view.result.releases
+    counts = [{shift.kind: shift.tokenizers for shift in fleet.shifts(release)} for release in targets]
+    rows: list[list[Span]] = [[(title, "strong") for title in (f"Moving from {reference} to", *targets)]]
+    for kind, (_, label) in SHIFTS.items():
+        if kind in NAMED or any(kind in found for found in counts):
+            rows.append([f"  {label}", *(_number(found.get(kind, 0), _SHIFT_STYLES[kind]) for found in counts)])
+    fitted = terminal.table(rows)
+    if fitted:
+        terminal.line()
+    return fitted
+
+
+def _write_shifts(fleet: Fleet, release: str, terminal: Terminal, margin: int) -> None:
+    releases = fleet.view.result.releases
+    terminal.paragraph([], f"Moving from {releases[0]} to {release}", "strong")
+    shifts = fleet.shifts(release)
+    for shift in shifts:
+        label = SHIFTS[shift.kind][shift.tokenizers != 1]
+        _write_shift(shift, label, terminal, margin, most=None if fleet.view.details else 2)
+        # Several moves share the room of one.
+        most = NAMED.get(shift.kind, 0) // (len(releases) - 1)
+        names = shift.names if fleet.view.details else shift.names[:most]
+        for index, name in enumerate(names, 1):
+            rest = shift.tokenizers - index if index == len(names) else 0
+            terminal.paragraph([" " * (margin + 2)], some_of([name], 1 + rest), "faint")
+    if not shifts:
+        terminal.paragraph(["  "], compatibility.NO_SHIFT, "good")
+    terminal.line()
+
+
+def _write_shift(shift: Shift, label: str, terminal: Terminal, margin: int, *, most: int | None) -> None:
+    lead = [(f"{shift.tokenizers:{margin},}  ", _SHIFT_STYLES[shift.kind])]
+    rules = ", ".join(f"{rule} ({number:,})" for rule, number in shift.rules)
+    terminal.paragraph(lead, f"{label}: {rules}" if rules else label, most=most)
+
+
+def _write_harms(fleet: Fleet, terminal: Terminal) -> None:
+    stretches = compatibility.stretches(fleet)
+    fewest = {tally.harmed for tally in compatibility.least_harmful(fleet)}
+    names = [stretch.name + (" (reference)" if stretch.is_reference else "") for stretch in stretches]
+    rows: list[list[Span]] = [[(title, "strong") for title in ("transformers", "harmed", *stretches[0].harms)]]
+    for name, stretch in zip(names, stretches, strict=True):
+        style = "good" if stretch.harmed in fewest else ""
+        harms = (_number(number, _HARM_STYLES.get(title, "bad")) for title, number in stretch.harms.items())
+        rows.append([(name, style), (f"{stretch.harmed:,}", style or "strong"), *harms])
+    terminal.paragraph([], compatibility.harm_heading(fleet), "strong")
+    if not terminal.table(rows):
+        for name, stretch in zip(names, stretches, strict=True):
+            parts = ", ".join(f"{number:,} {title}" for title, number in stretch.harms.items() if number)
+            terminal.paragraph([(f"{name}: ", "strong")], f"{stretch.harmed:,} ({parts})" if parts else "none")
+    terminal.line()
+
+
+def _write_shift_groups(fleet: Fleet, terminal: Terminal, margin: int) -> None:
+    view = fleet.view
+    terminal.paragraph([], f"Moving from {view.result.releases[0]} to another release", "strong")
+    groups = compatibility.shift_groups(fleet, whole=view.details)
+    for group in groups:
+        for shift in group.shown:
+            _write_shift(shift, compatibility.shift_label(shift, view), terminal, margin, most=None)
+            if view.details or group.kind in NAMED:
+                _write_names(shift.names, terminal, margin, whole=view.details)
+        if group.rest:
+            lead = [(f"{group.rest:{margin},}  ", _SHIFT_STYLES[group.kind])]
+            terminal.paragraph(lead, compatibility.rest_label(group))
+    if not groups:
+        terminal.paragraph(["  "], compatibility.NO_SHIFT, "good")
+    terminal.line()
+
+
+def _write_profiles(fleet: Fleet, terminal: Terminal, margin: int) -> None:
+    if profiles := compatibility.listed_profiles(fleet):
+        terminal.paragraph([], "Where each tokenizer works", "strong")
+        for sentence, names in profiles:
+            terminal.paragraph([(f"{len(names):{margin},}  ", "strong")], sentence)
+            _write_names(names, terminal, margin, whole=fleet.view.details)
+        terminal.line()
+
+
+def _write_names(names: list[str], terminal: Terminal, margin: int, *, whole: bool) -> None:
+    if whole:
+        for name in names:
+            terminal.paragraph([" " * (margin + 2)], name, "faint")
+    else:
+        write_examples(names[:MOST_EXAMPLES], len(names), terminal, margin, lead="")
