@@ -48,6 +48,8 @@ pub const BYTES_IN_FLIGHT: u64 = 80 * MIB;
 pub const CACHED_BYTES: u64 = 192 * MIB;
 /// Size that a normalizer, pre-tokenizer or decoder may give a drift probe. Real ones reach 400 bytes.
 pub const PROBE_BYTES: usize = 1024;
+/// Times its own size that those steps may give a longer text.
+pub const PROBE_GROWTH: usize = 8;
 /// Steps in one normalizer, pre-tokenizer or decoder. Real ones reach 83.
 pub const PROBE_STEPS: usize = 256;
 /// Backtracking steps in one search of a drift probe.
@@ -56,7 +58,7 @@ pub const PROBE_REGEX_STEPS: usize = 20_000;
 pub const PROBE_TIME: std::time::Duration = std::time::Duration::from_secs(20);
 /// Comparisons that a scan remembers, of about a kilobyte each.
 pub const CACHED_DRIFTS: usize = 4096;
-/// Compiled steps that a scan remembers, of up to a megabyte each.
+/// Compiled steps of each kind that a scan remembers, of up to a megabyte each.
 pub const CACHED_STEPS: usize = 256;
 /// Inspections, and reviews, that a scan remembers. They hold no template text and take a few kilobytes at most.
 pub const CACHED_TEMPLATES: usize = 8192;

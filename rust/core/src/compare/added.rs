@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::tokenizer::{Added, Origin, Tokenizer};
+use crate::tokenizer::{Added, Matching, Origin, Tokenizer};
 
 /// One token, as the reference and the other have it. At least one has it.
 #[derive(Debug, Clone, Copy)]
@@ -10,30 +10,6 @@ pub(super) struct AddedChange<'a> {
     pub content: &'a str,
     pub before: Option<&'a Added>,
     pub after: Option<&'a Added>,
-}
-
-/// What decides where a token matches in a text.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Matching {
-    pub normalized: bool,
-    pub lstrip: bool,
-    pub rstrip: bool,
-    pub single_word: bool,
-    /// `split_special_tokens` keeps it from matching at all.
-    pub split: bool,
-}
-
-impl Matching {
-    pub fn of(added: &Added, tokenizer: &Tokenizer) -> Self {
-        let token = &added.token;
-        Self {
-            normalized: token.normalized,
-            lstrip: token.lstrip,
-            rstrip: token.rstrip,
-            single_word: token.single_word,
-            split: token.special && tokenizer.split_special_tokens,
-        }
-    }
 }
 
 impl AddedChange<'_> {

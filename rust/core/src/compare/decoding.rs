@@ -1,25 +1,14 @@
 //! Whether the same ids come out as the same text.
 
-use super::canonical::Form;
-use super::encoder::{Halt, Steps};
-use super::search::Search;
-use super::{DecodingCause, DecodingChange, Phrase, TextKind, added, describe, probes};
+use super::form::Form;
+use super::phrase::Phrase;
+use super::relation::{DecodingCause, DecodingChange, TextKind};
+use super::trial::Trial;
+use super::{added, describe, probes};
 use crate::report::wording::quoted;
 use crate::tokenizer::Tokenizer;
+use crate::tokenizer::encoder::Halt;
 
-/// The pairs that `clean_up_tokenization_spaces` replaces, in order.
-const CLEAN_UPS: [(&str, &str); 10] = [
-    (" .", "."),
-    (" ?", "?"),
-    (" !", "!"),
-    (" ,", ","),
-    (" ' ", "'"),
-    (" n't", "n't"),
-    (" 'm", "'m"),
-    (" 's", "'s"),
-    (" 've", "'ve"),
-    (" 're", "'re"),
-];
 const CLEAN_UP_PROBES: [&str; 3] = ["a != b", "it's me", "hello , world ."];
 
 pub(super) fn may_change(before: &Form, after: &Form) -> bool {
@@ -29,20 +18,23 @@ pub(super) fn may_change(before: &Form, after: &Form) -> bool {
 }
 
 /// Decodes the reference's ids with both, as the model was trained to give those.
-pub(super) fn change(search: &Search) -> Result<Option<DecodingChange>, Halt> {
-    let [before, after] = search.forms;
+pub(super) fn change(trial: &Trial) -> Result<Option<DecodingChange>, Halt> {
+    let [before, after] = trial.forms;
     if !may_change(before, after) {
         return Ok(None);
     }
-    let decoders = [search.compiler.decoder(&before.decoder)?, search.compiler.decoder(&after.decoder)?];
+    let decoders = [trial.compiler.decoders(&before.decoder)?, trial.compiler.decoders(&after.decoder)?];
     let tokens_of = |text: &str| -> Result<Vec<String>, Halt> {
-        let [pieces, _] = search.split(text)?;
-        let ids = search.models[0].encode(&pieces).unwrap_or_default();
-        let unknown = search.models[0].unknown_id();
+        let [pieces, _] = trial.split(text)?;
+        let ids = trial.models[0].encode(&pieces).unwrap_or_default();
+        let unknown = trial.models[0].unknown_id();
         Ok(ids.into_iter().filter(|id| Some(*id) != unknown).map(|id| before.token(id).text).collect())
     };
     let both = |tokens: Vec<String>| -> Result<[String; 2], Halt> {
-        Ok([decode(&decoders[0], tokens.clone(), before.tokenizer)?, decode(&decoders[1], tokens, after.tokenizer)?])
+        Ok([
+            before.tokenizer.clean_up(decoders[0].decode(tokens.clone())?),
+            after.tokenizer.clean_up(decoders[1].decode(tokens)?),
+        ])
     };
     if before.decoder != after.decoder {
         for probe in probes::fixed() {
@@ -74,7 +66,7 @@ pub(super) fn clean_up_change(reference: &Tokenizer, other: &Tokenizer) -> Optio
         cause: DecodingCause::CleanUp,
         phrase: Phrase::new(verb, "the space before punctuation when decoding"),
         kind: TextKind::Plain,
-        texts: [reference, other].map(|tokenizer| clean_up(CLEAN_UP_PROBES[0].to_owned(), tokenizer)),
+        texts: [reference, other].map(|tokenizer| tokenizer.clean_up(CLEAN_UP_PROBES[0].to_owned())),
     })
 }
 
@@ -87,13 +79,4 @@ fn special_flag_change(reference: &Tokenizer, other: &Tokenizer) -> Option<Decod
         kind: TextKind::BesideSpecial,
         texts: [token.special, !token.special].map(|skipped| if skipped { "" } else { &*token.content }.to_owned()),
     })
-}
-
-fn decode(decoder: &Steps, tokens: Vec<String>, tokenizer: &Tokenizer) -> Result<String, Halt> {
-    Ok(clean_up(decoder.decode(tokens)?, tokenizer))
-}
-
-fn clean_up(text: String, tokenizer: &Tokenizer) -> String {
-    let clean_ups = CLEAN_UPS.iter().filter(|_| tokenizer.cleans_up_spaces);
-    clean_ups.fold(text, |text, (spaced, joined)| text.replace(spaced, joined))
 }

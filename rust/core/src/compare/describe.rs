@@ -1,37 +1,15 @@
 //! Puts a change into words.
 
-use std::fmt::Write;
-
 use serde_json::Value;
 
 use super::added::{self, AddedChange};
-use super::canonical::Form;
-use super::framing::Part;
-use super::{Stage, Witness};
-use crate::report::wording::{join, list, quoted};
+use super::form::Form;
+use super::phrase::Phrase;
+use super::relation::{Stage, Witness};
+use crate::report::wording::{list, quoted};
 use crate::tokenizer::MergeList;
-use crate::tokenizer::step::kind;
-
-/// The predicate of a sentence whose subject is one release or several.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Phrase {
-    /// In the plural. Its singular ends in an added `s`.
-    verb: &'static str,
-    object: String,
-}
-
-impl Phrase {
-    pub fn new(verb: &'static str, object: impl Into<String>) -> Self {
-        Self { verb, object: object.into() }
-    }
-
-    /// A subject of several words, such as "5.0 to 5.7", is a plural.
-    pub fn said_of(&self, subjects: &[impl AsRef<str>]) -> String {
-        let subject = join(&subjects.iter().map(AsRef::as_ref).collect::<Vec<_>>());
-        let ending = if subject.contains(' ') { "" } else { "s" };
-        format!("{subject} {}{ending} {}", self.verb, self.object)
-    }
-}
+use crate::tokenizer::encoder::Part;
+use crate::tokenizer::steps::{Algorithm, Decoder, Normalizer, PreTokenizer, Step};
 
 pub(super) fn stage(stage: Stage, before: &Form, after: &Form, witness: Option<&Witness>) -> Phrase {
     match stage {
@@ -52,21 +30,53 @@ pub(super) fn stage(stage: Stage, before: &Form, after: &Form, witness: Option<&
     }
 }
 
-/// A step, and what it is a part of.
-type Labelled<'a> = (&'a Value, &'static str);
+/// A step of any part of the pipeline but the post-processor.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum AnyStep<'a> {
+    Normalizer(&'a Normalizer),
+    PreTokenizer(&'a PreTokenizer),
+    Decoder(&'a Decoder),
+}
+
+impl AnyStep<'_> {
+    fn part(self) -> &'static str {
+        match self {
+            Self::Normalizer(_) => "normalizer",
+            Self::PreTokenizer(_) => "pre-tokenizer",
+            Self::Decoder(_) => "decoder",
+        }
+    }
+
+    fn name(self) -> String {
+        match self {
+            Self::Normalizer(step) => step.name(),
+            Self::PreTokenizer(step) => step.name(),
+            Self::Decoder(step) => step.name(),
+        }
+    }
+
+    /// A message names options as the user finds them in tokenizer.json.
+    fn spelled(self) -> Value {
+        match self {
+            Self::Normalizer(step) => step.to_json(),
+            Self::PreTokenizer(step) => step.to_json(),
+            Self::Decoder(step) => step.to_json(),
+        }
+    }
+}
 
 /// The steps of the normalizer and the pre-tokenizer that only the reference has, and that only the other has.
-pub(super) fn step_changes<'a>(before: &'a Form, after: &'a Form) -> (Vec<Labelled<'a>>, Vec<Labelled<'a>>) {
-    let labelled = |form: &'a Form| {
-        let normalizer = form.normalizer.iter().map(|step| (step, "normalizer"));
-        normalizer.chain(form.pre_tokenizer.iter().map(|step| (step, "pre-tokenizer"))).collect()
+pub(super) fn step_changes<'a>(before: &'a Form, after: &'a Form) -> (Vec<AnyStep<'a>>, Vec<AnyStep<'a>>) {
+    let steps = |form: &'a Form| {
+        let normalizer = form.normalizer.iter().map(AnyStep::Normalizer);
+        normalizer.chain(form.pre_tokenizer.iter().map(AnyStep::PreTokenizer)).collect()
     };
-    without_shared(labelled(before), labelled(after))
+    without_shared(steps(before), steps(after))
 }
 
 pub(super) fn decoder<'a>(before: &'a Form, after: &'a Form) -> Phrase {
-    let labelled = |form: &'a Form| form.decoder.iter().map(|step| (step, "decoder")).collect();
-    let (dropped, gained) = without_shared(labelled(before), labelled(after));
+    let decoders = |form: &'a Form| form.decoder.iter().map(AnyStep::Decoder).collect();
+    let (dropped, gained) = without_shared(decoders(before), decoders(after));
     steps(&dropped, &gained)
 }
 
@@ -75,37 +85,40 @@ fn without_shared<T: PartialEq>(mut before: Vec<T>, mut after: Vec<T>) -> (Vec<T
     (before, after)
 }
 
-fn steps(dropped: &[Labelled], gained: &[Labelled]) -> Phrase {
+fn steps(dropped: &[AnyStep], gained: &[AnyStep]) -> Phrase {
     match (dropped, gained) {
         ([], []) => Phrase::new("run", "the same steps in another order"),
         (_, []) => Phrase::new("drop", step_names(dropped)),
         ([], _) => Phrase::new("add", step_names(gained)),
-        ([(before, role)], [(after, other_role)]) if role == other_role && kind(before) == kind(after) => {
-            let mut options = after.as_object().into_iter().flatten();
-            let name = step_names(dropped);
-            match options.find(|(key, value)| before.get(key.as_str()) != Some(value)) {
-                Some((key, value)) if key != "pattern" && key != "precompiled_charsmap" => {
-                    option_change(&format!("{} of {name}", quoted(key)), &before[key], value)
-                }
-                Some((key, _)) => Phrase::new("change", format!("`{key}` of {name}")),
-                None => Phrase::new("change", name),
-            }
+        ([before], [after]) if before.part() == after.part() && before.name() == after.name() => {
+            step_option(&step_names(dropped), &before.spelled(), &after.spelled())
         }
         _ => Phrase::new("replace", format!("{} with {}", step_names(dropped), step_names(gained))),
     }
 }
 
+/// The first option that differs between two steps of one type.
+fn step_option(name: &str, before: &Value, after: &Value) -> Phrase {
+    let keys = after.as_object().into_iter().flat_map(|options| options.keys().map(String::as_str));
+    // These two change the most text, and `strip_accents` often only follows `lowercase`.
+    match ["lowercase", "strip_accents"].into_iter().chain(keys).find(|key| before[key] != after[key]) {
+        Some(key @ ("pattern" | "precompiled_charsmap")) => Phrase::new("change", format!("`{key}` of {name}")),
+        Some(key) => option_change(&format!("{} of {name}", quoted(key)), &before[key], &after[key]),
+        None => Phrase::new("change", name),
+    }
+}
+
 /// Such as "the Prepend and Replace normalizers and the Metaspace pre-tokenizer".
-fn step_names(steps: &[Labelled]) -> String {
-    let group = |steps: &[Labelled]| {
-        let mut kinds: Vec<&str> = steps.iter().map(|(step, _)| kind(step)).collect();
-        kinds.dedup();
-        match (&kinds[..], steps.len()) {
-            ([kind @ ("BertNormalizer" | "BertPreTokenizer" | "BPEDecoder")], 1) => format!("the {kind}"),
-            (_, count) => format!("the {} {}{}", list(&kinds), steps[0].1, if count > 1 { "s" } else { "" }),
+fn step_names(steps: &[AnyStep]) -> String {
+    let group = |steps: &[AnyStep]| {
+        let mut names: Vec<String> = steps.iter().map(|step| step.name()).collect();
+        names.dedup();
+        match (names[0].as_str(), steps.len()) {
+            (name @ ("BertNormalizer" | "BertPreTokenizer" | "BPEDecoder"), 1) => format!("the {name}"),
+            (_, count) => format!("the {} {}{}", list(&names), steps[0].part(), if count > 1 { "s" } else { "" }),
         }
     };
-    list(&steps.chunk_by(|a, b| a.1 == b.1).map(group).collect::<Vec<_>>())
+    list(&steps.chunk_by(|a, b| a.part() == b.part()).map(group).collect::<Vec<_>>())
 }
 
 fn option_change(name: &str, before: &Value, after: &Value) -> Phrase {
@@ -116,7 +129,7 @@ fn option_change(name: &str, before: &Value, after: &Value) -> Phrase {
 /// `others` counts the other added tokens that change.
 pub(super) fn added_token(change: &AddedChange, others: usize) -> Phrase {
     let token = quoted(change.content);
-    let mut phrase = match (change.before, change.after) {
+    let phrase = match (change.before, change.after) {
         (Some(before), Some(after)) if before.id != after.id => {
             Phrase::new("move", format!("the added token {token} from id {} to {}", before.id, after.id))
         }
@@ -138,19 +151,14 @@ pub(super) fn added_token(change: &AddedChange, others: usize) -> Phrase {
         (Some(_), None) => Phrase::new("lose", format!("the added token {token}")),
         (None, _) => Phrase::new("gain", format!("the added token {token}")),
     };
-    if others > 0 {
-        let _ = write!(phrase.object, " (one of {} added tokens that change)", others + 1);
-    }
-    phrase
+    if others > 0 { phrase.followed_by(&format!(" (one of {} added tokens that change)", others + 1)) } else { phrase }
 }
 
 fn model(before: &Form, after: &Form) -> Phrase {
     let (ours, theirs) = (before.options_in_effect(), after.options_in_effect());
-    if ours.algorithm != theirs.algorithm {
-        return Phrase::new(
-            "read",
-            format!("the {} vocabulary as {}", ours.algorithm.as_str(), theirs.algorithm.as_str()),
-        );
+    if ours.algorithm() != theirs.algorithm() {
+        let [ours, theirs] = [ours, theirs].map(|model| model.algorithm().map_or("unknown", Algorithm::as_str));
+        return Phrase::new("read", format!("the {ours} vocabulary as {theirs}"));
     }
     if before.vocabulary().hash != after.vocabulary().hash {
         let sizes = [before, after].map(|form| form.vocabulary().len());
@@ -159,7 +167,7 @@ fn model(before: &Form, after: &Form) -> Phrase {
             [ours, theirs] => Phrase::new("use", format!("a vocabulary of {theirs} tokens in place of {ours}")),
         };
     }
-    let mut options = ours.entries().into_iter().zip(theirs.entries());
+    let mut options = ours.spelled_options().into_iter().zip(theirs.spelled_options());
     if let Some(((key, ours), (_, theirs))) = options.find(|(ours, theirs)| ours != theirs) {
         return option_change(&format!("the model's `{key}`"), &ours, &theirs);
     }

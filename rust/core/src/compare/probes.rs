@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
 
-use super::TextKind::{self, BesideSpecial, Plain, Unusual};
-use super::added::{AddedChange, Matching};
-use crate::tokenizer::Tokenizer;
+use super::added::AddedChange;
+use super::relation::TextKind::{self, BesideSpecial, Plain, Unusual};
+use crate::tokenizer::{Matching, Tokenizer};
 
 #[derive(Debug, Clone)]
 pub(super) struct Probe {
@@ -129,7 +129,7 @@ pub(super) fn sample<'a>(
         if change.is_invented() {
             complete = false;
         } else if *count > TOKENS_PER_KIND {
-            // One flag acts alike on every token. A lost token does not stand for another.
+            // A changed flag acts alike on every token, so a few stand for all. A lost token stands only for itself.
             complete &= change.keeps_id();
         } else if change.content.len() <= TOKEN_BYTES && sample.len() < TOKENS_PER_KIND * KINDS_OF_TOKEN {
             sample.push(*change);

@@ -1,106 +1,31 @@
 //! Looks for texts on which two pipelines differ, and for the stage to blame.
 
 use std::cell::OnceCell;
-use std::time::Instant;
 
-use super::canonical::Form;
-use super::encoder::{Compiler, Halt, Model, Piece, Splitter};
 use super::probes::{self, Probe};
-use super::{Change, Drift, Stage, TextKind, Tokens, Witness, added, decoding, describe, framing, proof};
-use crate::limits;
+use super::relation::{Stage, TextKind, Witness};
+use super::trial::{Trial, VOCABULARY_SAMPLE, WORD_BYTES};
+use super::{added, proof};
+use crate::tokenizer::encoder::{Halt, Piece, Splitter, WordEncoder};
 
-/// How many tokens of the vocabulary are tried as words, evenly spread.
-pub(super) const VOCABULARY_SAMPLE: usize = 2048;
+/// How many words of the vocabulary on which the models differ are tried in a text.
 const WORDS_TRIED: usize = 4;
 
-/// Two pipelines, the reference first, ready to encode.
-pub(super) struct Search<'a> {
-    pub forms: [&'a Form<'a>; 2],
-    pub splitters: [Splitter; 2],
-    pub models: [Model<'a>; 2],
-    pub compiler: &'a Compiler,
+struct Search<'a> {
+    trial: &'a Trial<'a>,
     /// The stages before the post-processor that differ.
     stages: Vec<Stage>,
     /// Each side's steps with the other side's added tokens.
     hybrids: [OnceCell<Result<Splitter, Halt>>; 2],
-    started: Instant,
 }
 
-/// `stages` are those whose canonical forms differ.
-pub(super) fn run(before: &Form, after: &Form, stages: &[Stage], compiler: &Compiler) -> Drift {
-    let searched = Search::new(before, after, stages, compiler).and_then(|search| {
-        let witnesses = search.witnesses()?;
-        let mut drift = if witnesses.is_empty() {
-            without_witness(before, after, &proof::unsettled(&search, stages)?)
-        } else {
-            let changes = witnesses.into_iter().map(|(stage, witness)| Change {
-                stage,
-                phrase: describe::stage(stage, before, after, Some(&witness)),
-                witness: Some(witness),
-            });
-            Drift { tokens: Tokens::Differs, changes: changes.collect(), ..without_witness(before, after, &[]) }
-        };
-        // A decoder that cannot be run takes nothing from what is known of the ids.
-        match decoding::change(&search) {
-            Ok(change) => drift.decoding = change,
-            Err(Halt::Unsupported) => {}
-            Err(exceeded) => return Err(exceeded),
-        }
-        Ok(drift)
-    });
-    let mut drift = searched.unwrap_or_else(|halt| Drift {
-        exceeded: matches!(halt, Halt::Exceeded(_)).then(|| format!("token drift was not checked: {halt}")),
-        ..without_witness(before, after, stages)
-    });
-    if stages.contains(&Stage::PostProcessor) {
-        // It changes every text, so it needs no search.
-        let witness =
-            Witness { text: "the cat".into(), kind: TextKind::Plain, affected: "every text", tokens: [None, None] };
-        let phrase = describe::stage(Stage::PostProcessor, before, after, None);
-        drift.changes.retain(|change| change.witness.is_some());
-        drift.changes.insert(0, Change { stage: Stage::PostProcessor, phrase, witness: Some(witness) });
-        drift.tokens = Tokens::Differs;
-    }
-    drift
-}
-
-/// The result where no text shows a difference, and `unsettled` are the stages that might still make one.
-pub(super) fn without_witness(before: &Form, after: &Form, unsettled: &[Stage]) -> Drift {
-    let is_random = before.model.dropout > 0.0 || after.model.dropout > 0.0;
-    let change = |&stage| Change { stage, phrase: describe::stage(stage, before, after, None), witness: None };
-    Drift {
-        tokens: if is_random || !unsettled.is_empty() { Tokens::MayDiffer } else { Tokens::Same },
-        changes: unsettled.iter().map(change).collect(),
-        pairs: framing::pair_change(before, after),
-        ..Drift::default()
-    }
+/// The most ordinary text that shows each stage's change. `stages` are those whose canonical forms differ.
+pub(super) fn witnesses<'a>(trial: &'a Trial<'a>, stages: &[Stage]) -> Result<Vec<(Stage, Witness)>, Halt> {
+    let stages = stages.iter().copied().filter(|stage| *stage != Stage::PostProcessor).collect();
+    Search { trial, stages, hybrids: Default::default() }.witnesses()
 }
 
 impl<'a> Search<'a> {
-    fn new(before: &'a Form, after: &'a Form, stages: &[Stage], compiler: &'a Compiler) -> Result<Self, Halt> {
-        Ok(Self {
-            started: Instant::now(),
-            forms: [before, after],
-            splitters: [
-                Splitter::new(before, before.tokenizer, compiler)?,
-                Splitter::new(after, after.tokenizer, compiler)?,
-            ],
-            models: [Model::new(before), Model::new(after)],
-            compiler,
-            stages: stages.iter().copied().filter(|stage| *stage != Stage::PostProcessor).collect(),
-            hybrids: Default::default(),
-        })
-    }
-
-    /// What the reference and the other give their models.
-    pub fn split(&self, text: &str) -> Result<[Vec<Piece>; 2], Halt> {
-        if self.started.elapsed() > limits::PROBE_TIME {
-            return Err(Halt::Exceeded(format!("it took over the limit of {} s", limits::PROBE_TIME.as_secs())));
-        }
-        Ok([self.splitters[0].split(text)?, self.splitters[1].split(text)?])
-    }
-
-    /// The most ordinary text that shows each stage's change.
     fn witnesses(&self) -> Result<Vec<(Stage, Witness)>, Halt> {
         let mut found: Vec<(Stage, Witness)> = Vec::new();
         if self.stages.is_empty() {
@@ -112,8 +37,9 @@ impl<'a> Search<'a> {
             }
             self.try_probe(&probe, &mut found)?;
         }
-        if found.is_empty() && self.stages.contains(&Stage::Splitting) && proof::only_spacing_differs(self.forms) {
-            for probe in self.spacings() {
+        if found.is_empty() && self.stages.contains(&Stage::Splitting) && proof::only_spacing_differs(self.trial.forms)
+        {
+            for probe in self.trial.spacings() {
                 self.try_probe(&probe, &mut found)?;
                 if !found.is_empty() {
                     break;
@@ -124,13 +50,9 @@ impl<'a> Search<'a> {
         Ok(found)
     }
 
-    pub fn spacings(&self) -> Vec<Probe> {
-        probes::all_spacings(probes::special_tokens(self.forms[0].tokenizer).first().copied())
-    }
-
-    /// The most ordinary first.
+    /// The texts to try, the most ordinary first.
     fn probes(&self) -> Result<Vec<Probe>, Halt> {
-        let [before, after] = self.forms.map(|form| form.tokenizer);
+        let [before, after] = self.trial.forms.map(|form| form.tokenizer);
         let (changed, _) = probes::sample(&added::changes(before, after), before, after);
         let mut probes: Vec<Probe> = probes::fixed().collect();
         probes.extend(probes::special_tokens(before).into_iter().flat_map(probes::beside_special));
@@ -144,20 +66,20 @@ impl<'a> Search<'a> {
 
     /// Fixed texts reach few merges, so tokens of the vocabulary are tried as words too.
     fn vocabulary_probes(&self) -> Result<Vec<Probe>, Halt> {
-        let [before, after] = self.forms;
+        let [before, after] = self.trial.forms;
         if before.same_vocabulary(after)
             && before.same_merges(after)
-            && before.model.ignore_merges == after.model.ignore_merges
+            && before.model().ignores_merges() == after.model().ignores_merges()
         {
             return Ok(Vec::new());
         }
         let vocabulary = before.vocabulary();
         let moved = vocabulary.iter().filter(|(token, id)| after.vocabulary().id(token) != Some(*id)).take(WORDS_TRIED);
         let sample = vocabulary.iter().step_by(vocabulary.len().div_ceil(VOCABULARY_SAMPLE).max(1));
-        let decoder = self.compiler.decoder(&before.decoder)?;
+        let decoder = self.trial.compiler.decoders(&before.decoder)?;
         let (mut plain, mut unusual) = (Vec::new(), Vec::new());
-        for (token, _) in moved.chain(sample).filter(|(token, _)| token.len() <= proof::WORD_BYTES) {
-            if self.models[0].encode_word(token) != self.models[1].encode_word(token) {
+        for (token, _) in moved.chain(sample).filter(|(token, _)| token.len() <= WORD_BYTES) {
+            if self.trial.models[0].encode_word(token) != self.trial.models[1].encode_word(token) {
                 let probes = probes::around_word(&decoder.decode(vec![token.to_owned()])?);
                 let list = if probes[0].kind == TextKind::Plain { &mut plain } else { &mut unusual };
                 if list.len() < WORDS_TRIED {
@@ -185,7 +107,7 @@ impl<'a> Search<'a> {
 
     /// The witness and the stages to blame, if the ids differ.
     fn examine(&self, probe: &Probe) -> Result<Option<(Witness, Vec<Stage>)>, Halt> {
-        let pieces = self.split(&probe.text)?;
+        let pieces = self.trial.split(&probe.text)?;
         if pieces[0] == pieces[1] && !self.stages.contains(&Stage::Model) {
             return Ok(None);
         }
@@ -197,8 +119,8 @@ impl<'a> Search<'a> {
     }
 
     /// One model serves both sides where it is the same, so that its merges are indexed once.
-    fn model(&self, side: usize) -> &Model<'a> {
-        &self.models[if self.stages.contains(&Stage::Model) { side } else { 0 }]
+    fn model(&self, side: usize) -> &WordEncoder<'a> {
+        &self.trial.models[if self.stages.contains(&Stage::Model) { side } else { 0 }]
     }
 
     /// One or two words of a long sentence, if they show the same.
@@ -218,10 +140,10 @@ impl<'a> Search<'a> {
 
     fn witness(&self, probe: &Probe, ids: &[Option<Vec<u32>>; 2]) -> Witness {
         let tokens = [0, 1].map(|side| {
-            ids[side].as_ref().map(|ids| ids.iter().map(|id| self.forms[side].token(*id)).collect::<Vec<_>>())
+            ids[side].as_ref().map(|ids| ids.iter().map(|id| self.trial.forms[side].token(*id)).collect::<Vec<_>>())
         });
         // A character that the vocabulary lacks is rare for this tokenizer, whatever it is for others.
-        let unknown = self.models[0].unknown_id();
+        let unknown = self.trial.models[0].unknown_id();
         let is_foreign = probe.kind == TextKind::Plain
             && ids[0].as_ref().is_none_or(|ids| unknown.is_some_and(|unknown| ids.contains(&unknown)))
             && !probe.text.chars().all(|letter| letter.is_ascii_alphanumeric() || " .,!?'".contains(letter));
@@ -233,7 +155,7 @@ impl<'a> Search<'a> {
         Witness { text: probe.text.clone().into_owned(), kind, affected, tokens }
     }
 
-    /// The stages that change the ids when each alone is swapped: best on both sides, and else on either.
+    /// The stages to blame: swapped alone, each changes the ids on as many sides as any other stage does.
     fn culprits(&self, text: &str, pieces: &[Vec<Piece>; 2], ids: &[Option<Vec<u32>>; 2]) -> Result<Vec<Stage>, Halt> {
         if self.stages.len() == 1 {
             return Ok(self.stages.clone());
@@ -256,7 +178,7 @@ impl<'a> Search<'a> {
     }
 
     fn hybrid(&self, side: usize) -> Result<&Splitter, Halt> {
-        let make = || Splitter::new(self.forms[side], self.forms[1 - side].tokenizer, self.compiler);
-        self.hybrids[side].get_or_init(make).as_ref().map_err(Halt::clone)
+        let make = || self.trial.forms[side].splitter(self.trial.forms[1 - side].tokenizer, self.trial.compiler);
+        self.hybrids[side].get_or_init(make).as_ref().map_err(|halt| *halt)
     }
 }

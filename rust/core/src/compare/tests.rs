@@ -1,12 +1,14 @@
 //! The encoder against the `tokenizers` library, and the comparison on pipelines that differ in one place.
 
+use std::sync::Arc;
+
 use serde_json::{Value, json};
 
-use super::encoder::{Model, Splitter};
-use super::framing::Part;
 use super::*;
 use crate::files::{Folder, Kind};
 use crate::loaders::{Loader, transformers::Release};
+use crate::tokenizer::Tokenizer;
+use crate::tokenizer::encoder::{Compiler, Halt};
 
 const WORDS: [&str; 8] = ["the", "cat", "hello", "world", "2024", "it's", "aaaa", "ab"];
 
@@ -86,6 +88,10 @@ fn replace(pattern: &Value, content: &str) -> Value {
     json!({"type": "Replace", "pattern": pattern, "content": content})
 }
 
+fn strip(start: usize, stop: usize) -> Value {
+    json!({"type": "Strip", "content": " ", "start": start, "stop": stop})
+}
+
 fn split_then_bytes(regex: &str) -> Value {
     let split = json!({"type": "Split", "pattern": {"Regex": regex}, "behavior": "Isolated", "invert": false});
     json!({"pre_tokenizer": {"type": "Sequence", "pretokenizers": [split, byte_level_step(false)]}})
@@ -96,7 +102,7 @@ fn llama() -> Value {
         "pre_tokenizer": metaspace_step("first", false),
         "model.unk_token": "<unk>", "model.fuse_unk": true, "model.byte_fallback": true,
     });
-    with(bpe(letters().chain((0..=255).map(crate::tokenizer::step::byte_token)), "▁"), &options)
+    with(bpe(letters().chain((0..=255).map(crate::tokenizer::bytes::byte_token)), "▁"), &options)
 }
 
 fn legacy_steps() -> Value {
@@ -150,6 +156,12 @@ fn the_encoder_agrees_with_the_library() {
         with(with(byte_level(), &roberta), &json!({"model.ignore_merges": true})),
         with(byte_level(), &flagged),
         llama(),
+        with(
+            llama(),
+            &json!({"decoder": {"type": "Sequence", "decoders": [
+                replace(&json!({"String": "▁"}), " "), {"type": "ByteFallback"}, {"type": "Fuse"}, strip(1, 0),
+            ]}}),
+        ),
         with(with(llama(), &legacy_steps()), &flagged),
         with(llama(), &json!({"model.byte_fallback": false})),
         with(llama(), &json!({"model.byte_fallback": false, "model.fuse_unk": false})),
@@ -164,17 +176,23 @@ fn the_encoder_agrees_with_the_library() {
     let compiler = Compiler::default();
     for (index, file) in files.iter().enumerate() {
         let (tokenizer, library) = (load(file), file.to_string().parse::<tokenizers::Tokenizer>().unwrap());
-        let form = Form::new(&tokenizer).unwrap();
-        let (splitter, model) = (Splitter::new(&form, &tokenizer, &compiler).unwrap(), Model::new(&form));
+        let encoder = tokenizer.encoder(&compiler).unwrap();
         let beside = ["</s>", "</s>!", "<N>", "<n>", "fox", "he"].into_iter().flat_map(probes::beside_special);
         for probe in probes::fixed().chain(beside) {
-            let ids = model.encode(&splitter.split(&probe.text).unwrap());
-            let framed = ids.map(|ids| {
-                let fill = |part| if let Part::Token(id) = part { vec![id] } else { ids.clone() };
-                form.single_layout().unwrap().into_iter().flat_map(fill).collect::<Vec<_>>()
-            });
             let expected = library.encode(&*probe.text, true).ok().map(|encoding| encoding.get_ids().to_vec());
-            assert_eq!(framed, expected, "file {index} on {:?}", probe.text);
+            assert_eq!(
+                encoder.encode(&probe.text),
+                expected.clone().ok_or(Halt::Raises),
+                "file {index} on {:?}",
+                probe.text
+            );
+            for (ids, skip_special) in expected.iter().flat_map(|ids| [(ids, true), (ids, false)]) {
+                // The library decodes a normalized added token to its normalized text, in some of its versions.
+                if !ids.iter().filter_map(|id| tokenizer.added_at(*id)).any(|added| added.token.normalized) {
+                    let text = tokenizer.decode(ids, skip_special, &compiler).unwrap();
+                    assert_eq!(text, library.decode(ids, skip_special).unwrap(), "file {index} on {:?}", probe.text);
+                }
+            }
         }
     }
 }
@@ -253,6 +271,25 @@ fn a_change_that_no_probe_reaches_may_differ() {
 fn dropout_may_differ_from_itself() {
     let drift = compare(&with(byte_level(), &json!({"model.dropout": 0.1})), &json!({}));
     assert_eq!((drift.tokens, drift.changes.len()), (Tokens::MayDiffer, 0));
+    let shared = load(&with(byte_level(), &json!({"model.dropout": 0.1})));
+    assert_eq!(Comparer::default().compare(&shared, &shared), drift);
+}
+
+#[test]
+fn a_decoder_that_cannot_run_is_not_taken_for_the_same() {
+    let raises = json!({"type": "Sequence", "decoders": [replace(&json!({"Regex": ".+"}), " "), strip(0, 2)]});
+    let decoders = [(replace(&json!({"Regex": r"\p{NoSuchProperty}"}), ""), Halt::Unsupported), (raises, Halt::Raises)];
+    for (decoder, halt) in decoders {
+        let drift = compare(&byte_level(), &json!({"decoder": decoder}));
+        assert_eq!((drift.tokens, &drift.decoding), (Tokens::Same, &Decoding::NotChecked(halt)));
+    }
+}
+
+#[test]
+fn a_text_far_longer_than_a_probe_is_encoded_and_decoded() {
+    let (tokenizer, compiler, text) = (load(&byte_level()), Compiler::default(), "hello wörld ".repeat(500));
+    let ids = tokenizer.encoder(&compiler).unwrap().encode(&text).unwrap();
+    assert_eq!(tokenizer.decode(&ids, true, &compiler), Ok(text));
 }
 
 #[test]
@@ -266,7 +303,7 @@ fn steps_that_run_away_stop_at_a_limit() {
     for (normalizer, limit) in normalizers {
         let drift = compare(&byte_level(), &json!({"normalizer": normalizer}));
         assert_eq!(drift.tokens, Tokens::MayDiffer);
-        assert!(drift.exceeded.as_ref().unwrap().contains(limit), "{:?}", drift.exceeded);
+        assert!(drift.exceeded.unwrap().to_string().contains(limit), "{:?}", drift.exceeded);
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use foldhash::HashMap;
+
 use crate::compare::{Comparer, Drift};
 use crate::files::Folder;
 use crate::limits::{FRAMING_TOKENS, NAMED_TOKENS};
@@ -10,7 +12,6 @@ use crate::rules::{Context, Report, Reported};
 use crate::settings::Settings;
 use crate::source::{Candidate, Contents, Reader};
 use crate::template;
-use crate::tokenizer::step;
 
 /// The settings and the caches of one scan. Its threads share it.
 pub struct Checker<'a> {
@@ -55,12 +56,12 @@ impl<'a> Checker<'a> {
             let (drifts, template) = (vec![None; outcomes.len()], template::Columns::default());
             return Checked { outcomes, drifts, template, findings: Vec::new(), ignored: 0, incomplete: Some(reason) };
         }
-        let drifts = self.comparer.compare_releases(&outcomes);
+        let drifts = self.compare_with_reference(&outcomes);
         let templates = template::analyse(folder, &outcomes, &self.templates);
         let context = Context { folder, outcomes: &outcomes, drifts: &drifts, templates: &templates };
         let mut report = Report::default();
-        if let Some(reason) = drifts.iter().flatten().find_map(|drift| drift.exceeded.as_ref()) {
-            report.incomplete(reason);
+        if let Some(limit) = drifts.iter().flatten().find_map(|drift| drift.exceeded) {
+            report.incomplete(format!("token drift was not checked: {limit}"));
         }
         for &(rule, severity) in &settings.rules {
             (rule.check)(&context, &mut report);
@@ -72,14 +73,26 @@ impl<'a> Checker<'a> {
         let template = templates.columns();
         Checked { outcomes, drifts, template, ignored: found - findings.len(), findings, incomplete }
     }
+
+    /// Loaders that agree share one tokenizer, which is compared once for all of them.
+    fn compare_with_reference(&self, outcomes: &[Outcome]) -> Vec<Option<Arc<Drift>>> {
+        let reference = outcomes.first().and_then(Outcome::working);
+        let mut compared = HashMap::default();
+        let compare = |(place, outcome): (usize, &Outcome)| {
+            let (reference, other) = (reference.filter(|_| place > 0)?, outcome.working()?);
+            let drift = compared.entry(std::ptr::from_ref(other));
+            Some(drift.or_insert_with(|| self.comparer.compare(reference, other)).clone())
+        };
+        outcomes.iter().enumerate().map(compare).collect()
+    }
 }
 
-/// Drift and the rules search the added tokens once for each of these.
+/// The comparison and the rules search all added tokens once for each named or framing token, so those are capped.
 fn too_many_tokens(folder: &Folder, outcomes: &[Outcome]) -> Option<String> {
     let mut tokenizers = outcomes.iter().filter_map(|outcome| outcome.tokenizer.as_deref());
     if tokenizers.any(|tokenizer| tokenizer.named.len() > NAMED_TOKENS) {
         return Some(format!("it is over the limit of {NAMED_TOKENS} named tokens"));
     }
-    let framing = step::framing_length(&folder.tokenizer_json.content()?.post_processor);
+    let framing = folder.tokenizer_json.content()?.post_processor.template_length();
     (framing > FRAMING_TOKENS).then(|| format!("its post-processor is over the limit of {FRAMING_TOKENS} tokens"))
 }

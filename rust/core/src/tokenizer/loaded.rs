@@ -1,9 +1,10 @@
-//! The tokenizer that a release ends up with, whichever files and class it came from.
+//! The tokenizer that a loader ends up with, whichever files and class it came from.
 
 use std::sync::Arc;
 
 use compact_str::CompactString;
 
+use super::steps::{Decoder, Model, Normalizer, PostProcessor, PreTokenizer, Steps};
 use crate::files::{AddedToken, Merges, SentencePiece, Vocabulary};
 
 /// The roles that every class has. A model may name more.
@@ -14,9 +15,6 @@ pub const ROLES: [&str; 7] =
 pub fn is_everyday(role: &str) -> bool {
     matches!(role, "bos_token" | "eos_token" | "pad_token")
 }
-
-/// A pipeline step or a model's options, spelled as in tokenizer.json. `Null` is no step.
-pub type Step = Arc<serde_json::Value>;
 
 #[derive(Debug, Clone)]
 pub struct Tokenizer {
@@ -50,12 +48,11 @@ pub struct Pipeline {
     pub source: Source,
     /// Whether the class put steps of its own in place of the file's.
     pub rebuilt: bool,
-    pub normalizer: Step,
-    pub pre_tokenizer: Step,
-    /// The model's `type` and options, without `vocab` and `merges`.
-    pub model: Step,
-    pub post_processor: Step,
-    pub decoder: Step,
+    pub normalizer: Arc<Steps<Normalizer>>,
+    pub pre_tokenizer: Arc<Steps<PreTokenizer>>,
+    pub model: Model,
+    pub post_processor: Arc<Steps<PostProcessor>>,
+    pub decoder: Arc<Steps<Decoder>>,
     pub vocabulary: Arc<Vocabulary>,
     pub merges: MergeList,
 }
@@ -99,6 +96,30 @@ pub struct Added {
     pub token: AddedToken,
     /// What first added it.
     pub origin: Origin,
+}
+
+/// What decides where a token matches in a text.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Matching {
+    pub normalized: bool,
+    pub lstrip: bool,
+    pub rstrip: bool,
+    pub single_word: bool,
+    /// `split_special_tokens` keeps it from matching at all.
+    pub split: bool,
+}
+
+impl Matching {
+    pub fn of(added: &Added, tokenizer: &Tokenizer) -> Self {
+        let token = &added.token;
+        Self {
+            normalized: token.normalized,
+            lstrip: token.lstrip,
+            rstrip: token.rstrip,
+            single_word: token.single_word,
+            split: token.special && tokenizer.split_special_tokens,
+        }
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -181,9 +202,10 @@ impl Tokenizer {
 
     /// The token with an id. An added token hides a base token that shares its id.
     pub fn token(&self, id: u32) -> Option<&str> {
-        match self.added.binary_search_by_key(&id, |added| added.id) {
-            Ok(index) => Some(&self.added[index].token.content),
-            Err(_) => self.vocabulary()?.token(id),
-        }
+        self.added_at(id).map(|added| &*added.token.content).or_else(|| self.vocabulary()?.token(id))
+    }
+
+    pub fn added_at(&self, id: u32) -> Option<&Added> {
+        self.added.get(self.added.binary_search_by_key(&id, |added| added.id).ok()?)
     }
 }

@@ -1,9 +1,13 @@
 //! A loaded tokenizer, whoever loaded it.
 
+pub mod bytes;
+mod digest;
+pub mod encoder;
 mod loaded;
-pub(crate) mod step;
+pub mod steps;
 
+pub(crate) use digest::digest;
 pub use loaded::{
-    Added, Backend, Extra, MergeList, Named, Origin, Pipeline, PythonBackend, ROLES, Side, Source, Step, Tokenizer,
+    Added, Backend, Extra, Matching, MergeList, Named, Origin, Pipeline, PythonBackend, ROLES, Side, Source, Tokenizer,
     is_everyday,
 };

@@ -1,6 +1,8 @@
 //! tokenizer.json: what it holds, and whether the tokenizers library accepts it.
 
+mod batching;
 mod model;
+mod rejection;
 mod steps;
 
 use std::sync::Arc;
@@ -9,26 +11,11 @@ use super::{AddedToken, Merges, Twins, Vocabulary};
 use crate::formats::json::{self, Document, View};
 use crate::limits::{self, Exceeded};
 use crate::report::wording::quoted;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Algorithm {
-    Bpe,
-    WordPiece,
-    WordLevel,
-    Unigram,
-}
-
-impl Algorithm {
-    /// The model's `type` in tokenizer.json.
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Bpe => "BPE",
-            Self::WordPiece => "WordPiece",
-            Self::WordLevel => "WordLevel",
-            Self::Unigram => "Unigram",
-        }
-    }
-}
+pub use crate::tokenizer::steps::Algorithm;
+use crate::tokenizer::steps::{Decoder, Model, Normalizer, PostProcessor, PreTokenizer, Steps};
+use batching::{Padding, Truncation};
+use rejection::shown;
+pub use rejection::{Part, Rejection};
 
 /// An item of `added_tokens`. The library ignores the `id` that it declares.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,47 +24,18 @@ pub struct ListedToken {
     pub token: AddedToken,
 }
 
-/// A part of tokenizer.json. Model classes in v5 hand only some parts to the library.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Part {
-    /// The file as a whole: JSON that only Python reads, or an unknown key or version.
-    Document,
-    Truncation,
-    Padding,
-    AddedTokens,
-    Normalizer,
-    PreTokenizer,
-    PostProcessor,
-    Decoder,
-    /// The model's type and options, or its absence.
-    Model,
-    Vocabulary,
-    Merges,
-}
-
-/// One reason why `tokenizers.Tokenizer.from_file` raises.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Rejection {
-    pub part: Part,
-    pub pointer: String,
-    /// A whole clause: "the normalizer has the unknown type `Foo`".
-    pub message: String,
-}
-
 /// A tokenizer.json that Python's `json` reads.
 #[derive(Debug)]
 pub struct TokenizerJson {
     /// In list order. `None` when the key is absent or holds no list.
     pub added_tokens: Option<Vec<ListedToken>>,
-    /// This and the next six are null when absent.
-    pub normalizer: Arc<serde_json::Value>,
-    pub pre_tokenizer: Arc<serde_json::Value>,
-    pub post_processor: Arc<serde_json::Value>,
-    pub decoder: Arc<serde_json::Value>,
-    pub truncation: Arc<serde_json::Value>,
-    pub padding: Arc<serde_json::Value>,
-    /// The model without `vocab` and `merges`, and with its `type` even if the file has none.
-    pub model_options: Arc<serde_json::Value>,
+    pub normalizer: Arc<Steps<Normalizer>>,
+    pub pre_tokenizer: Arc<Steps<PreTokenizer>>,
+    pub post_processor: Arc<Steps<PostProcessor>>,
+    pub decoder: Arc<Steps<Decoder>>,
+    pub truncation: Option<Truncation>,
+    pub padding: Option<Padding>,
+    pub model: Model,
     /// The declared type or, for an old file with none, the one that the library infers.
     pub algorithm: Option<Algorithm>,
     pub vocabulary: Arc<Vocabulary>,
@@ -102,17 +60,22 @@ impl TokenizerJson {
             return Err(Exceeded::PipelineValues);
         }
         let mut rejected = Vec::from_iter(check_document(document));
-        let step = |key| Arc::new(root.get(key).map(|step| step.to_value().to_serde()).unwrap_or_default());
         let model = model::read(root.get("model"), twins, &mut rejected);
-        let mut file = Self {
-            added_tokens: root.get("added_tokens").and_then(|list| read_added_tokens(list, &mut rejected)),
-            normalizer: step("normalizer"),
-            pre_tokenizer: step("pre_tokenizer"),
-            post_processor: step("post_processor"),
-            decoder: step("decoder"),
-            truncation: step("truncation"),
-            padding: step("padding"),
-            model_options: Arc::new(model.options),
+        let added_tokens = root.get("added_tokens").and_then(|list| read_added_tokens(list, &mut rejected));
+        let mut checked = |part| {
+            let (spelled, rejection) = steps::read(root, part);
+            rejected.extend(rejection);
+            spelled
+        };
+        Ok(Self {
+            added_tokens,
+            normalizer: Arc::new(Steps::parse(&checked(steps::NORMALIZER))),
+            pre_tokenizer: Arc::new(Steps::parse(&checked(steps::PRE_TOKENIZER))),
+            post_processor: Arc::new(Steps::parse(&checked(steps::POST_PROCESSOR))),
+            decoder: Arc::new(Steps::parse(&checked(steps::DECODER))),
+            truncation: Truncation::parse(&checked(steps::TRUNCATION)),
+            padding: Padding::parse(&checked(steps::PADDING)),
+            model: Model::parse(&model.options),
             algorithm: model.algorithm,
             vocabulary: model.vocabulary,
             vocabulary_is_list: model.vocabulary_is_list,
@@ -120,27 +83,13 @@ impl TokenizerJson {
             merges_are_pairs: model.merges_are_pairs,
             mentions_byte_level: root.contains_string("ByteLevel"),
             rejected,
-        };
-        let refused_steps: Vec<_> = steps::check(&file).collect();
-        file.rejected.extend(refused_steps);
-        Ok(file)
+        })
     }
 
     /// The items of `added_tokens`, if there is such a list.
     pub fn listed_tokens(&self) -> &[ListedToken] {
         self.added_tokens.as_deref().unwrap_or_default()
     }
-}
-
-impl Rejection {
-    fn new(part: Part, pointer: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { part, pointer: pointer.into(), message: message.into() }
-    }
-}
-
-/// A value from the file, for a message.
-fn shown(value: &serde_json::Value) -> String {
-    value.as_str().map_or_else(|| quoted(&value.to_string()), quoted)
 }
 
 fn check_document(document: Document<'_>) -> Option<Rejection> {

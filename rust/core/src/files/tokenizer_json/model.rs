@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Algorithm, Part, Rejection};
+use super::rejection::{Part, Rejection, shown};
 use crate::files::{Merges, Twins, Vocabulary, VocabularyBuilder, merges};
 use crate::formats::json::{self, View};
 use crate::report::wording::quoted;
+use crate::tokenizer::steps::Algorithm;
 
 #[derive(Default)]
 pub(super) struct Model {
@@ -54,13 +55,12 @@ fn algorithm(options: &Value, is_list: bool, has_merges: bool, rejected: &mut Ve
             () => Algorithm::WordLevel,
         });
     };
-    let known = [Algorithm::Bpe, Algorithm::WordPiece, Algorithm::WordLevel, Algorithm::Unigram];
-    let algorithm = known.into_iter().find(|algorithm| declared == algorithm.as_str());
+    let algorithm = declared.as_str().and_then(Algorithm::named);
     if algorithm.is_none() {
         rejected.push(Rejection::new(
             Part::Model,
             "/model/type",
-            format!("the model has the unknown type {}", super::shown(declared)),
+            format!("the model has the unknown type {}", shown(declared)),
         ));
     }
     algorithm

@@ -9,30 +9,39 @@ use tokenizers::{
     DecoderWrapper, NormalizerWrapper, PaddingParams, PostProcessorWrapper, PreTokenizerWrapper, TruncationParams,
 };
 
-use super::{Part, Rejection, TokenizerJson};
-use crate::formats::json::pointer;
+use super::rejection::{Part, Rejection, shown};
+use crate::formats::json::{View, pointer};
 
-pub(super) fn check(file: &TokenizerJson) -> impl Iterator<Item = Rejection> {
-    [
-        check_step::<NormalizerWrapper>(Part::Normalizer, "normalizer", &file.normalizer),
-        check_step::<PreTokenizerWrapper>(Part::PreTokenizer, "pre_tokenizer", &file.pre_tokenizer),
-        check_step::<PostProcessorWrapper>(Part::PostProcessor, "post_processor", &file.post_processor),
-        check_step::<DecoderWrapper>(Part::Decoder, "decoder", &file.decoder),
-        check_step::<TruncationParams>(Part::Truncation, "truncation", &file.truncation),
-        check_step::<PaddingParams>(Part::Padding, "padding", &file.padding),
-    ]
-    .into_iter()
-    .flatten()
+/// A key of tokenizer.json, and the library's reader of its value.
+#[derive(Clone, Copy)]
+pub(super) struct Key {
+    name: &'static str,
+    part: Part,
+    refusal: fn(&Value, &mut Vec<String>) -> Option<String>,
 }
 
-fn check_step<T: DeserializeOwned>(part: Part, key: &str, step: &Value) -> Option<Rejection> {
-    if step.is_null() {
-        return None;
+pub(super) const NORMALIZER: Key = Key::new::<NormalizerWrapper>("normalizer", Part::Normalizer);
+pub(super) const PRE_TOKENIZER: Key = Key::new::<PreTokenizerWrapper>("pre_tokenizer", Part::PreTokenizer);
+pub(super) const POST_PROCESSOR: Key = Key::new::<PostProcessorWrapper>("post_processor", Part::PostProcessor);
+pub(super) const DECODER: Key = Key::new::<DecoderWrapper>("decoder", Part::Decoder);
+pub(super) const TRUNCATION: Key = Key::new::<TruncationParams>("truncation", Part::Truncation);
+pub(super) const PADDING: Key = Key::new::<PaddingParams>("padding", Part::Padding);
+
+impl Key {
+    const fn new<T: DeserializeOwned>(name: &'static str, part: Part) -> Self {
+        Self { name, part, refusal: refusal::<T> }
     }
-    let mut path = vec![key.to_owned()];
-    let mut step = step.clone();
-    let problem = defuse(&mut step, &mut path).err().or_else(|| refusal::<T>(&step, &mut path))?;
-    Some(Rejection::new(part, pointer(path), format!("`{key}` {problem}")))
+}
+
+/// The key's value, which is null if it is absent, and the library's reason to refuse it.
+pub(super) fn read(root: View<'_>, key: Key) -> (Value, Option<Rejection>) {
+    let spelled = root.get(key.name).map(|step| step.to_value().to_serde()).unwrap_or_default();
+    if spelled.is_null() {
+        return (spelled, None);
+    }
+    let (mut path, mut defused) = (vec![key.name.to_owned()], spelled.clone());
+    let problem = defuse(&mut defused, &mut path).err().or_else(|| (key.refusal)(&defused, &mut path));
+    (spelled, problem.map(|problem| Rejection::new(key.part, pointer(path), format!("`{}` {problem}", key.name))))
 }
 
 /// Why the library refuses `step`. Extends `path` to the step of a sequence that is to blame.
@@ -50,7 +59,7 @@ fn refusal<T: DeserializeOwned>(step: &Value, path: &mut Vec<String>) -> Option<
         }
     }
     let detail = error.split(" at line ").next().filter(|detail| !detail.starts_with("data did not match"));
-    Some(match (step.get("type").map(super::shown), detail) {
+    Some(match (step.get("type").map(shown), detail) {
         (Some(name), Some(detail)) => format!("has a {name} step that is malformed ({detail})"),
         (Some(name), None) => format!("has a step of type {name}, which the library does not know with these fields"),
         (None, Some(detail)) => format!("is malformed ({detail})"),
@@ -93,7 +102,7 @@ fn is_character_map(base64: &str) -> bool {
     strings.is_some_and(|strings| str::from_utf8(strings).is_ok())
 }
 
-/// The only mistake on which both regex engines are sure to agree.
+/// An unclosed bracket is the only mistake that our regex engine and Oniguruma are sure to refuse alike.
 fn is_unbalanced(pattern: &str) -> bool {
     matches!(
         Expr::parse_tree(pattern),

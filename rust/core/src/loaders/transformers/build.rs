@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::added_tokens::AddedTokens;
 use super::arguments::{Given, Spelled};
 use super::attempt::Attempt;
-use super::captured::classes::{Defaults, MergeRecipe, Recipe, Splice, StepRecipe};
+use super::captured::classes::{Defaults, MergeRecipe, Recipe, Splice};
 use super::route::{Inputs, Plan};
 use super::special_tokens::{self, SpecialTokens};
-use super::steps::{self, Lacking, Markers};
+use super::steps::{self, Lacking, Markers, StepBuilder};
 use super::{library, mistral, settings, token_checks};
 use crate::files::Vocabulary;
 use crate::files::names::{VOCAB_JSON, VOCAB_TXT};
@@ -124,15 +124,19 @@ fn pipeline(
     lacking: &mut Lacking,
 ) -> Pipeline {
     let file = markers.inputs.tokenizer_json;
-    let in_file = file
-        .map(|file| [&file.normalizer, &file.pre_tokenizer, &file.model_options, &file.post_processor, &file.decoder]);
-    let [normalizer, pre_tokenizer, model, post_processor, decoder] =
-        std::array::from_fn(|index| match recipe.steps[index].get() {
-            StepRecipe::Own(step) => markers.step(step, &|token| added.id(token), lacking),
-            StepRecipe::File(options) => in_file.map(|steps| steps::patched(steps[index], options)).unwrap_or_default(),
-        });
-    let merges = merges(markers, recipe.merges);
-    Pipeline { source, rebuilt: false, normalizer, pre_tokenizer, model, post_processor, decoder, vocabulary, merges }
+    let mut build = StepBuilder { markers, id_of: &|token| added.id(token), lacking };
+    let [normalizer, pre_tokenizer, model, post_processor, decoder] = recipe.steps;
+    Pipeline {
+        source,
+        rebuilt: false,
+        normalizer: build.steps(normalizer.get(), file.map(|file| &file.normalizer)),
+        pre_tokenizer: build.steps(pre_tokenizer.get(), file.map(|file| &file.pre_tokenizer)),
+        model: build.model(model.get(), file.map(|file| &file.model)),
+        post_processor: build.steps(post_processor.get(), file.map(|file| &file.post_processor)),
+        decoder: build.steps(decoder.get(), file.map(|file| &file.decoder)),
+        vocabulary,
+        merges: merges(markers, recipe.merges),
+    }
 }
 
 fn merges(markers: &Markers, recipe: MergeRecipe) -> MergeList {
@@ -155,7 +159,7 @@ fn merges(markers: &Markers, recipe: MergeRecipe) -> MergeList {
 }
 
 fn skips_clean_up(attempt: &Attempt, pipeline: &Pipeline) -> bool {
-    pipeline.model["type"] == "BPE"
+    pipeline.model.is_bpe()
         && attempt.facts.skips_clean_up_for_bpe()
         && !attempt.is_set("clean_up_tokenization_spaces_for_bpe_even_though_it_will_corrupt_output")
 }

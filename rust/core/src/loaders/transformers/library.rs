@@ -34,10 +34,10 @@ fn check_tokenizer_json(attempt: &mut Attempt, file: &TokenizerJson, pipeline: &
     if file.merges_are_pairs && !attempt.facts.reads_merge_pairs() {
         attempt.fail(Place::pointer(TOKENIZER_JSON, "/model/merges"), Fault::MergesAsPairs);
     }
-    if file.model_options["dropout"].as_f64() == Some(0.0) && !attempt.facts.accepts_zero_dropout() {
+    if file.model.as_bpe().is_some_and(|bpe| bpe.dropout == Some(0.0)) && !attempt.facts.accepts_zero_dropout() {
         attempt.fail(Place::pointer(TOKENIZER_JSON, "/model/dropout"), Fault::ZeroDropout);
     }
-    if prefix(&file.model_options) != prefix(&pipeline.model)
+    if file.model.prefix() != pipeline.model.prefix()
         && let Some(token) = unknown_merge_token(pipeline)
     {
         attempt.fail(Place::setting("tokenizer_class"), Fault::PrefixIgnored { token });
@@ -52,7 +52,7 @@ fn check_vocabulary_files(attempt: &mut Attempt, pipeline: &Pipeline) {
     if folder.vocab_json.content().is_some_and(|vocab| !vocab.is_object) {
         attempt.fail(Place::file(VOCAB_JSON), Fault::VocabularyNotAnObject);
     }
-    // The Python reader of v4 skips the first line unseen.
+    // v4 reads merges.txt in Python, and skips the first line without looking at it.
     let malformed = folder.merges.content().and_then(|file| file.malformed_line);
     if let Some(line) = malformed.filter(|line| *line > 1 || attempt.has_backends()) {
         attempt.fail(Place::file(MERGES), Fault::MalformedMerge { line });
@@ -61,11 +61,7 @@ fn check_vocabulary_files(attempt: &mut Attempt, pipeline: &Pipeline) {
     }
 }
 
-fn prefix(model: &serde_json::Value) -> &str {
-    model["continuing_subword_prefix"].as_str().unwrap_or_default()
-}
-
 fn unknown_merge_token(pipeline: &Pipeline) -> Option<compact_str::CompactString> {
     let MergeList::Listed(merges) = &pipeline.merges else { return None };
-    Some(merges.unknown_token(&pipeline.vocabulary, prefix(&pipeline.model))?.token.as_str().into())
+    Some(merges.unknown_token(&pipeline.vocabulary, pipeline.model.prefix())?.token.as_str().into())
 }

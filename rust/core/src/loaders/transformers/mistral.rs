@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use serde_json::json;
-
 use super::attempt::{Attempt, Place};
 use super::captured::switches::MistralRegex;
 use crate::formats::json::Value;
 use crate::loaders::Fault;
 use crate::tokenizer::Pipeline;
+use crate::tokenizer::steps::{ByteLevel, PreTokenizer, Steps};
 
 pub const FLAG: &str = "fix_mistral_regex";
 const SMALLEST_VOCABULARY: usize = 100_001;
@@ -29,7 +28,7 @@ impl MistralRegex {
 }
 
 fn is_large(pipeline: &Pipeline) -> bool {
-    pipeline.vocabulary.len() >= SMALLEST_VOCABULARY && !pipeline.pre_tokenizer.is_null()
+    pipeline.vocabulary.len() >= SMALLEST_VOCABULARY && !pipeline.pre_tokenizer.is_none()
 }
 
 fn parse_version(text: &str) -> [u32; 3] {
@@ -46,14 +45,19 @@ pub(super) fn patch(attempt: &mut Attempt, pipeline: &mut Pipeline) {
     if !attempt.is_set(FLAG) || !config.is_some_and(|config| rules.applies(pipeline, &config.root)) {
         return;
     }
-    let split = attempt.facts.mistral_split().clone();
-    let step = Arc::make_mut(&mut pipeline.pre_tokenizer);
-    if let Some(first) = step.pointer_mut("/pretokenizers/0") {
+    let split = Steps::parse(attempt.facts.mistral_split());
+    let steps = Arc::make_mut(&mut pipeline.pre_tokenizer);
+    if let Steps::Sequence(inner) = steps
+        && let Some(first) = inner.first_mut()
+    {
         *first = split;
     } else if attempt.has_backends() {
-        let bytes = json!({"type": "ByteLevel", "add_prefix_space": false, "trim_offsets": true, "use_regex": false});
-        let second = if step["type"] == "Metaspace" { bytes } else { step.take() };
-        *step = json!({"type": "Sequence", "pretokenizers": [split, second]});
+        let bytes = ByteLevel { add_prefix_space: false, trim_offsets: true, use_regex: false };
+        let second = match std::mem::take(steps) {
+            Steps::One(PreTokenizer::Metaspace(_)) => Steps::One(PreTokenizer::ByteLevel(bytes)),
+            kept => kept,
+        };
+        *steps = Steps::Sequence(vec![split, second]);
     } else {
         attempt.fail(Place::setting(FLAG), Fault::MistralFlagNeedsSequence);
     }

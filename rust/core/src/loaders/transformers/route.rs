@@ -10,6 +10,7 @@ use crate::files::{Algorithm, DamageKind, File, SentencePiece, SentencePieceMode
 use crate::formats::json::Value;
 use crate::loaders::cause::NoVocabulary;
 use crate::loaders::{Fault, Verdict};
+use crate::tokenizer::steps::Steps;
 
 const TOKENIZER_FILE: &str = "tokenizer_file";
 
@@ -210,18 +211,13 @@ impl<'r, 'a> Route<'r, 'a> {
 
     fn state(&self, input: &str) -> Option<&'static str> {
         let flag = |is_set: bool| is_set.then_some("true");
-        let kind = |step: &serde_json::Value| match step["type"].as_str() {
-            _ if step.is_null() => Some("none"),
-            Some("Sequence") => Some("sequence"),
-            _ => None,
-        };
         let (json, model) = (self.inputs.tokenizer_json, self.inputs.sentencepiece.as_ref());
         let merges = self.attempt.folder.merges.content();
         match input {
-            "json:normalizer" if super::steps::charsmap(&json?.normalizer).is_some() => Some("charsmap"),
-            "json:normalizer" => kind(&json?.normalizer),
-            "json:pre_tokenizer" => kind(&json?.pre_tokenizer),
-            "json:post_processor" => kind(&json?.post_processor),
+            "json:normalizer" if json?.normalizer.charsmap().is_some() => Some("charsmap"),
+            "json:normalizer" => shape(&json?.normalizer),
+            "json:pre_tokenizer" => shape(&json?.pre_tokenizer),
+            "json:post_processor" => shape(&json?.post_processor),
             "merges:no_header" => flag(!merges?.has_header),
             "merges:no_newline" => flag(!merges?.ends_with_newline),
             "spm:charsmap" => flag(!model?.precompiled_charsmap.is_empty()),
@@ -323,6 +319,15 @@ impl<'r, 'a> Route<'r, 'a> {
 
 fn works(table: &Table) -> bool {
     matches!(table.plain_row(), Row::Pipeline(_) | Row::Python { .. })
+}
+
+/// The state of an input such as `json:normalizer`. A lone step is the default state, which has no name.
+fn shape<T>(steps: &Steps<T>) -> Option<&'static str> {
+    match steps {
+        Steps::None => Some("none"),
+        Steps::Sequence(_) => Some("sequence"),
+        Steps::One(_) => None,
+    }
 }
 
 /// Whether a route is of the class's own files. Any class also takes a tiktoken file in their place.

@@ -77,11 +77,8 @@ fn side(attempt: &Attempt, key: &str) -> Option<Side> {
 /// The padding side and the truncation side.
 pub(super) fn sides(attempt: &Attempt, defaults: &Defaults) -> (Side, Side) {
     let file = attempt.folder.tokenizer_json.content().filter(|_| defaults.takes_file_padding_side);
-    let direction = |options: &serde_json::Value| {
-        options.is_object().then(|| if options["direction"] == "Left" { Side::Left } else { Side::Right })
-    };
-    let padding = side(attempt, "padding_side").or_else(|| direction(&file?.padding));
-    let truncation = side(attempt, "truncation_side").or_else(|| direction(&file?.truncation));
+    let padding = side(attempt, "padding_side").or_else(|| Some(file?.padding.as_ref()?.side));
+    let truncation = side(attempt, "truncation_side").or_else(|| Some(file?.truncation.as_ref()?.side));
     (padding.unwrap_or(defaults.padding_side), truncation.unwrap_or(defaults.truncation_side))
 }
 

@@ -24,7 +24,7 @@ impl<'a> SpecialTokens<'a> {
     pub fn resolve(attempt: &Attempt, arguments: Arguments<'a>, defaults: &Defaults) -> Self {
         let file_pad = || {
             let file = attempt.folder.tokenizer_json.content().filter(|_| defaults.takes_file_pad_token)?;
-            Some(Given::bare("pad_token", file.padding.get("pad_token")?.as_str()?, Origin::TokenizerJson))
+            Some(Given::bare("pad_token", file.padding.as_ref()?.pad_token.as_deref()?, Origin::TokenizerJson))
         };
         let standard = ROLES.into_iter().zip(arguments.roles).filter_map(|(role, slot)| match slot {
             Slot::Token(given) => Some(given),

@@ -6,11 +6,11 @@ use base64::Engine;
 use serde_json::Value;
 
 use super::attempt::Attempt;
+use super::captured::step_recipe::{FromRecipe, OwnStep, StepRecipe};
 use super::route::Inputs;
 use super::special_tokens::SpecialTokens;
 use crate::files::PieceType;
-use crate::tokenizer::Step;
-use crate::tokenizer::step::literal_regex;
+use crate::tokenizer::steps::{Model, PreTokenizer, Steps, literal_regex};
 
 /// What the markers in a recipe stand for.
 pub(super) struct Markers<'a> {
@@ -28,48 +28,51 @@ pub(super) struct Lacking {
     pub token: Option<String>,
 }
 
-/// The file's step, with some options overwritten.
-pub(super) fn patched(step: &Step, options: &serde_json::Map<String, Value>) -> Step {
-    // The library respells an old Metaspace step, so its `add_prefix_space` is gone before any class sees it.
-    let changes = |(key, value): &(&String, &Value)| step.get(*key).is_some_and(|old| old != *value);
-    if step["type"] == "Metaspace" || !options.iter().any(|option| changes(&option)) {
-        return step.clone();
+/// Builds the steps of one pipeline, and notes what they lack.
+pub(super) struct StepBuilder<'a> {
+    pub markers: &'a Markers<'a>,
+    pub id_of: &'a dyn Fn(&str) -> Option<u32>,
+    pub lacking: &'a mut Lacking,
+}
+
+impl StepBuilder<'_> {
+    pub fn steps<T: FromRecipe>(&mut self, recipe: &StepRecipe, in_file: Option<&Arc<Steps<T>>>) -> Arc<Steps<T>> {
+        match recipe {
+            StepRecipe::Own(own) if own.has_markers => Arc::new(Steps::parse(&self.filled(own))),
+            StepRecipe::Own(own) => own.shared(),
+            StepRecipe::File(options) => in_file.map(|steps| options.apply(steps)).unwrap_or_default(),
+        }
     }
-    let mut patched = Value::clone(step);
-    for (key, value) in options.iter().filter(changes) {
-        patched[key] = value.clone();
+
+    pub fn model(&mut self, recipe: &StepRecipe, in_file: Option<&Model>) -> Model {
+        match recipe {
+            StepRecipe::Own(own) if own.has_markers => Model::parse(&self.filled(own)),
+            StepRecipe::Own(own) => own.shared_model(),
+            StepRecipe::File(_) => in_file.cloned().unwrap_or_default(),
+        }
     }
-    Arc::new(patched)
+
+    fn filled(&mut self, recipe: &OwnStep) -> Value {
+        let mut step = recipe.spelled.clone();
+        if step["type"] == "TemplateProcessing" {
+            self.markers.drop_unset_tokens(&mut step, &mut self.lacking.roles);
+        }
+        self.markers.fill(&mut step, self.id_of, self.lacking);
+        step
+    }
 }
 
 /// Turns on `add_prefix_space` in each `ByteLevel` step of a sequence.
-pub(super) fn spread_prefix_space(pre_tokenizer: &mut Step) {
-    let inner = Arc::make_mut(pre_tokenizer).get_mut("pretokenizers").and_then(Value::as_array_mut);
-    for step in inner.into_iter().flatten().filter(|step| step["type"] == "ByteLevel") {
-        step["add_prefix_space"] = true.into();
+pub(super) fn spread_prefix_space(pre_tokenizer: &mut Arc<Steps<PreTokenizer>>) {
+    let Steps::Sequence(inner) = Arc::make_mut(pre_tokenizer) else { return };
+    for step in inner {
+        if let Steps::One(PreTokenizer::ByteLevel(options)) = step {
+            options.add_prefix_space = true;
+        }
     }
-}
-
-/// The first precompiled character map of a normalizer.
-pub(super) fn charsmap(normalizer: &Value) -> Option<&str> {
-    let steps = normalizer["normalizers"].as_array().map_or(std::slice::from_ref(normalizer), Vec::as_slice);
-    steps.iter().find_map(|step| step["precompiled_charsmap"].as_str())
 }
 
 impl Markers<'_> {
-    /// The class's own step.
-    pub fn step(&self, recipe: &Step, id_of: &dyn Fn(&str) -> Option<u32>, lacking: &mut Lacking) -> Step {
-        if !has_marker(recipe) {
-            return recipe.clone();
-        }
-        let mut step = Value::clone(recipe);
-        if step["type"] == "TemplateProcessing" {
-            self.drop_unset_tokens(&mut step, &mut lacking.roles);
-        }
-        self.fill(&mut step, id_of, lacking);
-        Arc::new(step)
-    }
-
     fn drop_unset_tokens(&self, template: &mut Value, unset: &mut Vec<String>) {
         let is_unset = |token: &str| role_of(token).is_some_and(|role| self.tokens.content(role).is_none());
         if let Some(tokens) = template["special_tokens"].as_object_mut() {
@@ -117,7 +120,7 @@ impl Markers<'_> {
     pub fn text(&self, text: &str) -> String {
         let parts = text.split_once("<@").and_then(|(before, rest)| Some((before, rest.split_once('>')?)));
         let Some((before, (name, after))) = parts else { return text.to_owned() };
-        // Python spells a missing value so when it formats it.
+        // Python formats a missing value as `None`.
         [before, self.value(name).as_deref().unwrap_or("None"), after].concat()
     }
 
@@ -125,7 +128,7 @@ impl Markers<'_> {
         let model = self.inputs.sentencepiece.as_ref();
         Some(match name {
             "charsmap" => match self.inputs.tokenizer_json {
-                Some(file) => charsmap(&file.normalizer)?.to_owned(),
+                Some(file) => file.normalizer.charsmap()?.to_owned(),
                 None => base64::engine::general_purpose::STANDARD.encode(&model?.precompiled_charsmap),
             },
             "unk_piece" => model?.unk_piece.clone(),
@@ -144,13 +147,4 @@ impl Markers<'_> {
 
 fn role_of(marker: &str) -> Option<&str> {
     marker.strip_prefix("<@")?.strip_suffix('>').filter(|name| name.ends_with("_token"))
-}
-
-fn has_marker(value: &Value) -> bool {
-    match value {
-        Value::String(text) => text.contains("<@") || text.starts_with("<#>"),
-        Value::Array(items) => items.iter().any(has_marker),
-        Value::Object(members) => members.values().any(has_marker),
-        _ => false,
-    }
 }

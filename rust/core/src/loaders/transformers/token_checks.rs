@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::arguments::{Arguments, Slot};
 use super::attempt::{Attempt, Place};
-use super::captured::classes::{Defaults, Recipe, StepRecipe};
+use super::captured::classes::{Defaults, Recipe};
 use super::special_tokens::{EXTRA_ID, SpecialTokens};
 use super::steps::Lacking;
 use crate::files::Vocabulary;
@@ -48,8 +48,7 @@ pub(super) fn check_lacking(attempt: &mut Attempt, lacking: &Lacking) {
 /// one, and an empty unknown token on itself.
 pub(super) fn check_empty(attempt: &mut Attempt, recipe: &Recipe, special: &SpecialTokens) {
     let is_empty = |role| special.content(role) == Some("");
-    let builds_template =
-        matches!(recipe.steps[3].get(), StepRecipe::Own(step) if step["type"] == "TemplateProcessing");
+    let builds_template = recipe.steps[3].get().is_own_template();
     if builds_template && is_empty("unk_token") && (is_empty("bos_token") || is_empty("eos_token")) {
         attempt.returns_false = attempt.facts.hides_runtime_errors();
         let verdict = if attempt.returns_false { Verdict::Unusable } else { Verdict::Fails };

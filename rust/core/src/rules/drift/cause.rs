@@ -2,11 +2,12 @@
 
 use super::draft::{Compared, Loaded};
 use super::pin;
-use crate::compare::{Stage, framing_tokens, is_class_default, same_step};
+use crate::compare::{Stage, is_class_default, same_meaning};
 use crate::files::TokenizerJson;
 use crate::formats::json::Value;
 use crate::loaders::transformers;
 use crate::report::wording::{list, quoted};
+use crate::tokenizer::steps::{PreTokenizer, Steps};
 use crate::tokenizer::{Origin, Pipeline, Source};
 
 /// A key of tokenizer_config.json, if one is to blame, and the reason.
@@ -57,18 +58,16 @@ fn blame(compared: &Compared, stage: Stage, witness: &str) -> Option<Blame> {
 }
 
 fn splitting(compared: &Compared, before: &Pipeline, after: &Pipeline, file: &TokenizerJson) -> Blame {
-    let is_bert = |pipeline: &Pipeline| pipeline.normalizer["type"] == "BertNormalizer";
-    if is_bert(before) && is_bert(after) && before.normalizer["lowercase"] != after.normalizer["lowercase"] {
+    if matches!([before, after].map(pin::bert_casing), [Some(was), Some(now)] if was != now) {
         let reason = match compared.setting("do_lower_case") {
             Some(_) => "`do_lower_case` contradicts the normalizer in tokenizer.json",
             None => "`do_lower_case` is not set, and the releases fall back on different defaults",
         };
         return (Some("do_lower_case"), reason.to_owned());
     }
-    let has_flag = |step: &serde_json::Value| step["type"] == "ByteLevel" && step["add_prefix_space"] == true;
+    let has_flag = |steps: &Steps<PreTokenizer>| pin::prefix_space(steps) == Some(true);
     let setting = compared.setting("add_prefix_space");
-    if before.pre_tokenizer["type"] == after.pre_tokenizer["type"]
-        && has_flag(&before.pre_tokenizer) != has_flag(&after.pre_tokenizer)
+    if matches!([before, after].map(|one| pin::prefix_space(&one.pre_tokenizer)), [Some(was), Some(now)] if was != now)
         && has_flag(&file.pre_tokenizer) != setting.is_some_and(Value::is_truthy)
     {
         let written = setting.map_or("not set".to_owned(), Value::to_string);
@@ -129,7 +128,7 @@ fn added_tokens(compared: &Compared, after: &Pipeline, witness: &str) -> Option<
 }
 
 fn post_processor(compared: &Compared, after: &Pipeline, file: &TokenizerJson) -> Blame {
-    let follows_file = same_step("post_processor", &after.post_processor, &file.post_processor);
+    let follows_file = same_meaning(&*after.post_processor, &file.post_processor);
     follows_file.then(|| ignored_flag(compared)).flatten().unwrap_or_else(|| {
         let builder = builder(compared, follows_file);
         (None, format!("{builder} builds its own post-processor in place of the one in tokenizer.json"))
@@ -139,7 +138,7 @@ fn post_processor(compared: &Compared, after: &Pipeline, file: &TokenizerJson) -
 /// A flag that the reference obeys, and that the post-processor in tokenizer.json contradicts.
 fn ignored_flag(compared: &Compared) -> Option<Blame> {
     let reference = compared.reference;
-    let (in_file, on_reference) = (framing_tokens(compared.other.tokenizer), framing_tokens(reference.tokenizer));
+    let (in_file, on_reference) = (compared.other.tokenizer.framing_tokens(), reference.tokenizer.framing_tokens());
     [("add_bos_token", "bos_token"), ("add_eos_token", "eos_token")].into_iter().find_map(|(key, role)| {
         let token = &*reference.tokenizer.named(role)?.content;
         let wanted = Some(on_reference.contains(&token)).filter(|wanted| *wanted != in_file.contains(&token))?;

@@ -1,6 +1,6 @@
 use super::draft::{Compared, Draft, report_each};
 use super::pin::{self, Pin};
-use crate::compare::{DecodingCause, Stage, TextKind};
+use crate::compare::{Decoding, DecodingCause, Stage, TextKind};
 use crate::files::AddedToken;
 use crate::files::names::{TOKENIZER_CONFIG, TOKENIZER_JSON};
 use crate::formats::json::Value;
@@ -38,7 +38,7 @@ fn check(context: &Context, report: &mut Report) {
 }
 
 fn draft(compared: &Compared) -> Option<Draft> {
-    let change = compared.drift.decoding.as_ref()?;
+    let Decoding::Differs(change) = &compared.drift.decoding else { return None };
     let spell = |text: &String| if text.is_empty() { "nothing".to_owned() } else { quoted(text) };
     let [before, after] = change.texts.each_ref().map(spell);
     let mut tail = format!(": the ids that {} decodes to {before} give {after}", compared.reference.version());
@@ -70,7 +70,7 @@ fn draft(compared: &Compared) -> Option<Draft> {
 
 fn pin_clean_up(compared: &Compared) -> Pin {
     let wanted = compared.reference.tokenizer.cleans_up_spaces;
-    let is_bpe = compared.other.tokenizer.pipeline().is_some_and(|pipeline| pipeline.model["type"] == "BPE");
+    let is_bpe = compared.other.tokenizer.pipeline().is_some_and(|pipeline| pipeline.model.is_bpe());
     let facts = transformers::facts(compared.other.outcome.loader);
     let can_pin = !(wanted && is_bpe && facts.is_some_and(|facts| facts.skips_clean_up_for_bpe()));
     Pin {

@@ -7,13 +7,14 @@ use foldhash::HashMap;
 use serde_json::{Value, json};
 
 use super::draft::Compared;
-use crate::compare::{ModelOptions, Stage, same_step};
+use crate::compare::{Meaning, Stage, same_meaning};
 use crate::files::names::{TOKENIZER_CONFIG, TOKENIZER_JSON};
 use crate::files::{Folder, Kind, TokenizerJson};
 use crate::formats::json;
 use crate::loaders::transformers::PORTABLE_CLASS;
 use crate::report::fix::{Edit, Fix};
 use crate::rules::Context;
+use crate::tokenizer::steps::{BertNormalizer, Normalizer, PreTokenizer, Step, Steps};
 use crate::tokenizer::{Origin, Pipeline, Side, Tokenizer};
 
 /// Classes that take languages, tasks, boxes or entities, which the generic class would lose.
@@ -30,8 +31,17 @@ pub(super) fn is_generic(class: &str) -> bool {
 }
 
 pub(super) fn splits_like(pipeline: &Pipeline, file: &TokenizerJson) -> bool {
-    same_step("normalizer", &pipeline.normalizer, &file.normalizer)
-        && same_step("pre_tokenizer", &pipeline.pre_tokenizer, &file.pre_tokenizer)
+    same_meaning(&*pipeline.normalizer, &file.normalizer) && same_meaning(&*pipeline.pre_tokenizer, &file.pre_tokenizer)
+}
+
+/// The `lowercase` of a lone `BertNormalizer`, which `do_lower_case` overwrites.
+pub(super) fn bert_casing(pipeline: &Pipeline) -> Option<bool> {
+    Some(pipeline.normalizer.lone()?.as_bert()?.lowercase)
+}
+
+/// The `add_prefix_space` of a lone `ByteLevel` step, which the setting of that name overwrites.
+pub(super) fn prefix_space(pre_tokenizer: &Steps<PreTokenizer>) -> Option<bool> {
+    Some(pre_tokenizer.lone()?.as_byte_level()?.add_prefix_space)
 }
 
 /// One fix for all the releases whose ids change.
@@ -49,8 +59,7 @@ pub(super) fn pin(changes: &[(Compared, Stage)]) -> Pin {
     let keep_release = format!("Keep to transformers {version} for this model");
     let Some(pipeline) = tokenizer.pipeline() else { return without_fix(keep_release) };
     let is_usable = |file: &&std::sync::Arc<TokenizerJson>| {
-        file.vocabulary.hash == pipeline.vocabulary.hash
-            && file.algorithm == Some(ModelOptions::new(&pipeline.model).algorithm)
+        file.vocabulary.hash == pipeline.vocabulary.hash && file.algorithm == pipeline.model.algorithm()
     };
     let Some(file) = first.folder.tokenizer_json.read().filter(is_usable) else {
         return without_fix(format!(
@@ -59,9 +68,9 @@ pub(super) fn pin(changes: &[(Compared, Stage)]) -> Pin {
     };
     let mut edits = step_edits(pipeline, file);
     let mut remedy = "write its steps into tokenizer.json".to_owned();
-    if let Some(casing) = casing_edit(changes, pipeline) {
-        edits.push(casing);
-        remedy = format!("set `do_lower_case` to {}", pipeline.normalizer["lowercase"]);
+    if let Some(lowercase) = casing_to_pin(changes, pipeline) {
+        edits.push(set("do_lower_case", lowercase));
+        remedy = format!("set `do_lower_case` to {lowercase}");
     } else if changes.iter().any(|(compared, stage)| ignores_file(compared, *stage, file)) {
         let class = first.reference.class();
         if IRREPLACEABLE.iter().any(|prefix| class.starts_with(prefix)) {
@@ -88,7 +97,7 @@ pub(super) fn pin(changes: &[(Compared, Stage)]) -> Pin {
 fn ignores_file(compared: &Compared, stage: Stage, file: &TokenizerJson) -> bool {
     let Some(pipeline) = compared.other.tokenizer.pipeline() else { return true };
     match stage {
-        Stage::PostProcessor => !same_step("post_processor", &pipeline.post_processor, &file.post_processor),
+        Stage::PostProcessor => !same_meaning(&*pipeline.post_processor, &file.post_processor),
         Stage::Splitting if is_generic(compared.other.class()) => false,
         _ => !is_generic(compared.other.class()) || !is_generic(compared.reference.class()),
     }
@@ -111,16 +120,14 @@ fn set(key: &str, value: impl Into<json::Value>) -> Edit {
 
 fn step_edits(pipeline: &Pipeline, file: &TokenizerJson) -> Vec<Edit> {
     let steps = [
-        ("normalizer", &pipeline.normalizer, &file.normalizer),
-        ("pre_tokenizer", &pipeline.pre_tokenizer, &file.pre_tokenizer),
-        ("post_processor", &pipeline.post_processor, &file.post_processor),
-        ("decoder", &pipeline.decoder, &file.decoder),
+        step_edit("/normalizer", &pipeline.normalizer, &file.normalizer),
+        step_edit("/pre_tokenizer", &pipeline.pre_tokenizer, &file.pre_tokenizer),
+        step_edit("/post_processor", &pipeline.post_processor, &file.post_processor),
+        step_edit("/decoder", &pipeline.decoder, &file.decoder),
     ];
-    let steps = steps.into_iter().filter(|(key, wanted, written)| !same_step(key, wanted, written));
-    let mut edits: Vec<_> =
-        steps.map(|(key, wanted, _)| Edit::set(TOKENIZER_JSON, format!("/{key}"), &**wanted)).collect();
-    let written = ModelOptions::new(&file.model_options).entries();
-    for ((key, wanted), (_, written)) in ModelOptions::new(&pipeline.model).entries().into_iter().zip(written) {
+    let mut edits: Vec<_> = steps.into_iter().flatten().collect();
+    for ((key, wanted), (_, written)) in pipeline.model.spelled_options().into_iter().zip(file.model.spelled_options())
+    {
         if wanted != written {
             edits.push(Edit::set(TOKENIZER_JSON, format!("/model/{key}"), wanted));
         }
@@ -128,27 +135,30 @@ fn step_edits(pipeline: &Pipeline, file: &TokenizerJson) -> Vec<Edit> {
     edits
 }
 
-/// Where the releases disagree only on BERT's casing, the class can stay.
-fn casing_edit(changes: &[(Compared, Stage)], pipeline: &Pipeline) -> Option<Edit> {
-    let lowercase = pipeline.normalizer["lowercase"].as_bool()?;
-    let only_casing = |(compared, stage): &(Compared, Stage)| {
-        compared.other.tokenizer.pipeline().filter(|other| other.normalizer["lowercase"].is_boolean()).is_some_and(
-            |other| {
-                let mut normalizer = Value::clone(&other.normalizer);
-                normalizer["lowercase"] = lowercase.into();
-                *stage == Stage::Splitting
-                    && same_step("normalizer", &normalizer, &pipeline.normalizer)
-                    && same_step("pre_tokenizer", &other.pre_tokenizer, &pipeline.pre_tokenizer)
-            },
-        )
+fn step_edit<T: Step>(pointer: &str, wanted: &Steps<T>, written: &Steps<T>) -> Option<Edit>
+where
+    Steps<T>: Meaning,
+{
+    (!same_meaning(wanted, written)).then(|| Edit::set(TOKENIZER_JSON, pointer, wanted.to_json()))
+}
+
+/// The reference's casing, if that is all that the releases disagree on. The class can then stay.
+fn casing_to_pin(changes: &[(Compared, Stage)], pipeline: &Pipeline) -> Option<bool> {
+    let lowercase = bert_casing(pipeline)?;
+    let splits_alike = |other: &Pipeline| {
+        let Some(bert) = other.normalizer.lone().and_then(Normalizer::as_bert) else { return false };
+        let recased = Steps::One(Normalizer::Bert(BertNormalizer { lowercase, ..bert }));
+        same_meaning(&recased, &pipeline.normalizer) && same_meaning(&*other.pre_tokenizer, &pipeline.pre_tokenizer)
     };
-    changes.iter().all(only_casing).then(|| set("do_lower_case", lowercase))
+    let only_casing = |(compared, stage): &(Compared, Stage)| {
+        *stage == Stage::Splitting && compared.other.tokenizer.pipeline().is_some_and(splits_alike)
+    };
+    changes.iter().all(only_casing).then_some(lowercase)
 }
 
 /// Some releases overwrite a `ByteLevel` step's flag with this key, and take its absence for false.
 fn prefix_space_edit(compared: &Compared, pipeline: &Pipeline) -> Option<Edit> {
-    let step = &pipeline.pre_tokenizer;
-    let wanted = step["add_prefix_space"].as_bool().filter(|_| step["type"] == "ByteLevel")?;
+    let wanted = prefix_space(&pipeline.pre_tokenizer)?;
     let written = compared.setting("add_prefix_space").is_some_and(json::Value::is_truthy);
     (wanted != written).then(|| set("add_prefix_space", wanted))
 }
@@ -167,7 +177,7 @@ fn generic_class_edits(compared: &Compared, pipeline: &Pipeline) -> Vec<Edit> {
     }
     let settings = [
         ("padding_side", tokenizer.padding_side == Side::Left, json!("left")),
-        ("clean_up_tokenization_spaces", tokenizer.cleans_up_spaces && pipeline.model["type"] != "BPE", json!(true)),
+        ("clean_up_tokenization_spaces", tokenizer.cleans_up_spaces && !pipeline.model.is_bpe(), json!(true)),
         ("model_input_names", true, input_names(tokenizer)),
     ];
     let unwritten = settings.into_iter().filter(|(key, needed, _)| *needed && compared.setting(key).is_none());

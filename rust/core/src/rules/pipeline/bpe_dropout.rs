@@ -27,8 +27,7 @@ rule! {
 
 fn check(context: &Context, report: &mut Report) {
     for (release, tokenizer) in context.vocabularies() {
-        let rate = tokenizer.pipeline().and_then(|pipeline| pipeline.model["dropout"].as_f64());
-        if let Some(rate) = rate.filter(|rate| *rate > 0.0) {
+        if let Some(rate) = tokenizer.pipeline().and_then(|pipeline| pipeline.model.dropout()) {
             let message = format!("BPE dropout is {rate}, so the same text gets different ids each time");
             let fix = Fix::unsafe_([Edit::set(names::TOKENIZER_JSON, "/model/dropout", Value::Null)]);
             let finding = Finding::new(names::TOKENIZER_JSON, message).at("/model/dropout");

@@ -1,9 +1,6 @@
-use serde_json::Value;
-
 use crate::files::names;
-use crate::tokenizer::step;
-
 use crate::rules::{Context, Finding, Report, Severity};
+use crate::tokenizer::steps::Normalizer;
 
 rule! {
     /// The class and the vocabulary files disagree on whether text is lowercased.
@@ -32,12 +29,12 @@ fn check(context: &Context, report: &mut Report) {
     let folder = context.folder;
     let pipelines = || context.vocabularies().filter_map(|(release, tokenizer)| Some((release, tokenizer.pipeline()?)));
     let Some((_, reference)) = pipelines().next() else { return };
-    let Some((_, bert)) = step::find(&reference.normalizer, "BertNormalizer") else { return };
-    let does = bert["lowercase"] == true;
+    let Some(bert) = reference.normalizer.iter().find_map(Normalizer::as_bert) else { return };
+    let does = bert.lowercase;
     let is_stated = folder.tokenizer_config.read().is_some_and(|config| config.get("do_lower_case").is_some());
     let is_cased = ["The", "Hello", "In"].iter().any(|word| reference.vocabulary.contains(word));
     let evidence = match folder.tokenizer_json.read() {
-        Some(file) if lowercases(&file.normalizer) == lowercases(&reference.normalizer) => return,
+        Some(file) if file.normalizer.lowercases() == reference.normalizer.lowercases() => return,
         Some(_) if does => "tokenizer.json keeps case",
         Some(_) => "tokenizer.json lowercases",
         None if does && is_cased && !is_stated => "the vocabulary is cased",
@@ -47,7 +44,7 @@ fn check(context: &Context, report: &mut Report) {
     let cause = if is_stated { "`do_lower_case` says so" } else { "that is the class's default" };
     let finding = Finding::new(names::TOKENIZER_CONFIG, format!("{effect} because {cause}, but {evidence}"))
         .at("/do_lower_case")
-        .on_all(pipelines().filter(|(_, other)| lowercases(&other.normalizer) == does).map(|(release, _)| release));
+        .on_all(pipelines().filter(|(_, other)| other.normalizer.lowercases() == does).map(|(release, _)| release));
     // Lowercasing for a vocabulary that has no capitals is right, whatever tokenizer.json says.
     let finding = finding.severity(if does && !is_cased { Severity::Warning } else { Severity::Error });
     report.add(if is_stated {
@@ -56,9 +53,4 @@ fn check(context: &Context, report: &mut Report) {
     } else {
         finding.help(format!("Set `do_lower_case` to {}, unless the model was trained this way.", !does))
     });
-}
-
-fn lowercases(normalizer: &Value) -> bool {
-    step::find(normalizer, "Lowercase").is_some()
-        || step::find(normalizer, "BertNormalizer").is_some_and(|(_, step)| step["lowercase"] == true)
 }

@@ -1,9 +1,7 @@
-use serde_json::json;
-
 use crate::files::names;
 use crate::report::fix::{Edit, Fix};
 use crate::rules::{Context, Finding, Report};
-use crate::tokenizer::step;
+use crate::tokenizer::steps::{Decoder, Model, PreTokenizer, Step};
 
 rule! {
     /// tokenizer.json marks spaces or word pieces, and has no decoder to undo that.
@@ -28,25 +26,25 @@ rule! {
 }
 
 fn check(context: &Context, report: &mut Report) {
-    if !context.folder.tokenizer_json.read().is_some_and(|file| file.decoder.is_null()) {
+    if !context.folder.tokenizer_json.read().is_some_and(|file| file.decoder.is_none()) {
         return;
     }
     for (release, tokenizer) in context.vocabularies() {
-        let Some(pipeline) = tokenizer.pipeline().filter(|pipeline| pipeline.decoder.is_null()) else { continue };
-        let prefix = pipeline.model["continuing_subword_prefix"].as_str().unwrap_or_default();
-        let (marker, decoder) = if let Some((_, step)) = step::find(&pipeline.pre_tokenizer, "ByteLevel") {
-            ("Ġ", step.clone())
-        } else if let Some((_, step)) = step::find(&pipeline.pre_tokenizer, "Metaspace") {
-            ("▁", step.clone())
-        } else if pipeline.model["type"] == "WordPiece" && prefix == "##" {
-            (prefix, json!({"type": "WordPiece", "prefix": prefix, "cleanup": true}))
+        let Some(pipeline) = tokenizer.pipeline().filter(|pipeline| pipeline.decoder.is_none()) else { continue };
+        let steps = &pipeline.pre_tokenizer;
+        let (marker, decoder) = if let Some(options) = steps.iter().find_map(PreTokenizer::as_byte_level) {
+            ("Ġ", Decoder::ByteLevel(options))
+        } else if let Some(options) = steps.iter().find_map(PreTokenizer::as_metaspace) {
+            ("▁", Decoder::Metaspace(options))
+        } else if matches!(&pipeline.model, Model::WordPiece { prefix, .. } if prefix == "##") {
+            ("##", Decoder::WordPiece { prefix: "##".to_owned(), cleanup: true })
         } else {
             continue;
         };
         let message =
             format!("there is no decoder, so decoded text keeps `{marker}` and has a space between all tokens");
-        let help = format!("Add a `{}` decoder.", decoder["type"].as_str().unwrap_or_default());
-        let fix = Fix::unsafe_([Edit::set(names::TOKENIZER_JSON, "/decoder", decoder)]);
+        let help = format!("Add a `{}` decoder.", decoder.name());
+        let fix = Fix::unsafe_([Edit::set(names::TOKENIZER_JSON, "/decoder", decoder.to_json())]);
         report.add(Finding::new(names::TOKENIZER_JSON, message).at("/decoder").help(help).fix(fix).on(release));
     }
 }

@@ -1,7 +1,7 @@
 use crate::files::names;
 use crate::report::wording::quoted;
 use crate::rules::{Context, Finding, Report};
-use crate::tokenizer::step;
+use crate::tokenizer::steps::{Model, Normalizer, PreTokenizer};
 use crate::tokenizer::{Pipeline, Source};
 
 rule! {
@@ -28,12 +28,12 @@ rule! {
 fn check(context: &Context, report: &mut Report) {
     for (release, tokenizer) in context.vocabularies() {
         let Some(pipeline) = tokenizer.pipeline() else { continue };
-        if pipeline.model["type"] == "Unigram" && pipeline.model["unk_id"].is_null() && !is_byte_level(pipeline) {
+        if matches!(pipeline.model, Model::Unigram { unk_id: None, .. }) && !is_byte_level(pipeline) {
             let message = "the model has no unknown token, so text with a character that it lacks raises";
             let finding = Finding::new(names::TOKENIZER_JSON, message).at("/model/unk_id");
             report.add(finding.help("Set `unk_id` to the id of the unknown token.").on(release));
         }
-        let Some(unknown) = pipeline.model["unk_token"].as_str() else { continue };
+        let Some(unknown) = pipeline.model.unk_token() else { continue };
         if pipeline.vocabulary.contains(unknown) || covers_every_byte(pipeline) {
             continue;
         }
@@ -41,7 +41,7 @@ fn check(context: &Context, report: &mut Report) {
             "the unknown token {} is not in the vocabulary, so text with a character that it lacks raises",
             quoted(unknown)
         );
-        let written = context.folder.tokenizer_json.read().and_then(|file| file.model_options["unk_token"].as_str());
+        let written = context.folder.tokenizer_json.read().and_then(|file| file.model.unk_token());
         let finding = if pipeline.source == Source::TokenizerJson && written == Some(unknown) {
             Finding::new(names::TOKENIZER_JSON, message).at("/model/unk_token")
         } else {
@@ -56,10 +56,11 @@ fn check(context: &Context, report: &mut Report) {
 }
 
 fn is_byte_level(pipeline: &Pipeline) -> bool {
-    [&pipeline.pre_tokenizer, &pipeline.normalizer].iter().any(|step| step::find(step, "ByteLevel").is_some())
+    pipeline.pre_tokenizer.iter().any(|step| matches!(step, PreTokenizer::ByteLevel(_)))
+        || pipeline.normalizer.iter().any(|step| *step == Normalizer::ByteLevel)
 }
 
 fn covers_every_byte(pipeline: &Pipeline) -> bool {
-    let falls_back = pipeline.model["byte_fallback"] == true && pipeline.vocabulary.contains("<0xF0>");
-    pipeline.model["type"] == "BPE" && (is_byte_level(pipeline) || falls_back)
+    let falls_back = pipeline.model.falls_back_on_bytes() && pipeline.vocabulary.contains("<0xF0>");
+    pipeline.model.is_bpe() && (is_byte_level(pipeline) || falls_back)
 }

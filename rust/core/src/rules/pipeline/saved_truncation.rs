@@ -2,6 +2,7 @@ use crate::files::names;
 use crate::formats::json::Value;
 use crate::report::fix::{Edit, Fix};
 use crate::rules::{Context, Finding, Report, Severity};
+use crate::tokenizer::Side;
 
 rule! {
     /// tokenizer.json has truncation or fixed-length padding switched on.
@@ -29,7 +30,8 @@ rule! {
 
 fn check(context: &Context, report: &mut Report) {
     let Some(file) = context.folder.tokenizer_json.read() else { return };
-    let (cut, padded) = (file.truncation["max_length"].as_i64(), file.padding["strategy"]["Fixed"].as_i64());
+    let (truncation, padding) = (file.truncation.as_ref(), file.padding.as_ref());
+    let (cut, padded) = (truncation.and_then(|saved| saved.max_length), padding.and_then(|saved| saved.fixed_length));
     let (effect, pointers) = match (cut, padded) {
         (Some(cut), Some(padded)) => {
             (format!("cuts every text at {cut} tokens and pads it to {padded}"), &["/truncation", "/padding"][..])
@@ -47,7 +49,7 @@ fn check(context: &Context, report: &mut Report) {
         .at(pointers[0])
         .help(format!("Set {} to null, unless that is meant for every user of the file.", keys.join(" and ")));
     // The sides and the pad token that transformers reads there must outlive the fix.
-    let is_plain = [&file.truncation, &file.padding].iter().all(|setting| setting["direction"] != "Left")
+    let is_plain = ![truncation.map(|saved| saved.side), padding.map(|saved| saved.side)].contains(&Some(Side::Left))
         && (padded.is_none()
             || context.folder.tokenizer_config.read().is_some_and(|config| config.get("pad_token").is_some()));
     let edits = pointers.iter().map(|pointer| Edit::set(names::TOKENIZER_JSON, *pointer, Value::Null));

@@ -32,13 +32,13 @@ fn check(context: &Context, report: &mut Report) {
     let Some(file) = context.folder.tokenizer_json.read() else { return };
     for written in post_processor::inserted(&file.post_processor) {
         for (release, tokenizer) in context.vocabularies() {
-            let emitted = u32::try_from(written.id).ok().and_then(|id| tokenizer.token(id));
+            let emitted = tokenizer.token(written.id);
             if emitted == Some(written.token) {
                 continue;
             }
             let real_id = tokenizer.id(written.token);
             // A name that is no token is only a label for the id.
-            let is_stale = real_id.map_or(emitted.is_none(), |id| u64::from(id) != written.id);
+            let is_stale = real_id.map_or(emitted.is_none(), |id| id != written.id);
             let is_same = |used: &Inserted| (used.token, used.id) == (written.token, written.id);
             let is_used = |step| post_processor::inserted(step).iter().any(is_same);
             if !is_stale || !tokenizer.pipeline().is_some_and(|pipeline| is_used(&pipeline.post_processor)) {

@@ -40,7 +40,7 @@ const FLAGS: [Flag; 5] = [
 ];
 
 fn check(context: &Context, report: &mut Report) {
-    let normalizes = context.folder.tokenizer_json.read().is_some_and(|file| !file.normalizer.is_null());
+    let normalizes = context.folder.tokenizer_json.read().is_some_and(|file| !file.normalizer.is_none());
     let difference = |entry: &Declared, item: &Declared| {
         let (own, other) = (entry.flags?, item.flags?);
         let mut flags = FLAGS.iter().filter(|flag| normalizes || flag.name != "normalized");

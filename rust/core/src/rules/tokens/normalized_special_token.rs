@@ -4,7 +4,7 @@ use super::declared;
 
 use crate::report::wording::{and_more_tokens, quoted};
 use crate::rules::{Context, Report};
-use crate::tokenizer::step;
+use crate::tokenizer::steps::Normalizer;
 
 rule! {
     /// A special token is not recognised when it directly follows text.
@@ -28,7 +28,8 @@ rule! {
 
 fn check(context: &Context, report: &mut Report) {
     for (release, tokenizer) in context.vocabularies() {
-        if tokenizer.pipeline().and_then(|pipeline| step::find(&pipeline.normalizer, "Prepend")).is_none() {
+        let prepends = |step: &Normalizer| matches!(step, Normalizer::Prepend { .. });
+        if !tokenizer.pipeline().is_some_and(|pipeline| pipeline.normalizer.iter().any(prepends)) {
             continue;
         }
         let affected =

@@ -7,7 +7,8 @@ use serde::Deserialize;
 use super::facts::Facts;
 pub use super::pool::Part;
 use super::pool::{Pool, Pooled, pooled};
-use crate::tokenizer::{Side, Step};
+use super::step_recipe::StepRecipe;
+use crate::tokenizer::Side;
 
 type Name = &'static str;
 
@@ -206,15 +207,6 @@ pub enum MergeRecipe {
     ButFirst,
     ButLast,
     ButEnds,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum StepRecipe {
-    /// The class's own step. `<@name>` stands for a token or a setting, and `<#>token` for a token's id.
-    Own(Step),
-    /// The file's step, with these options overwritten where it has them.
-    File(serde_json::Map<String, serde_json::Value>),
 }
 
 /// A file's vocabulary without its first `skip` tokens, between tokens of the class's own.

@@ -6,6 +6,7 @@ mod facts;
 mod pool;
 mod release;
 mod release_set;
+pub(super) mod step_recipe;
 pub(super) mod switches;
 
 pub use facts::Facts;

@@ -3,10 +3,10 @@
 use tokenizers::normalizer::Range;
 use tokenizers::{NormalizedString, Token};
 
-use super::{Halt, Steps};
-use crate::compare::added::Matching;
+use super::halt::Halt;
+use super::normalize::Normalizers;
 use crate::limits;
-use crate::tokenizer::Tokenizer;
+use crate::tokenizer::{Matching, Tokenizer};
 
 pub(super) struct Matcher {
     /// Sorted by text, which is never empty.
@@ -23,16 +23,16 @@ type Part = (NormalizedString, Option<Vec<Token>>);
 
 impl Matcher {
     /// With a normalizer, it finds the tokens that match in normalized text. Without, it finds the others.
-    pub fn new(tokenizer: &Tokenizer, normalizer: Option<&Steps>) -> Result<Self, Halt> {
+    pub fn new(tokenizer: &Tokenizer, normalizer: Option<&Normalizers>) -> Result<Self, Halt> {
         let mut patterns = Vec::new();
         for added in tokenizer.added.iter().filter(|added| added.token.normalized == normalizer.is_some()) {
             let content = &*added.token.content;
-            // No probe is long enough to hold a longer one.
-            if content.len() > limits::PROBE_BYTES {
+            // Normalizing a longer token could cost without bound, and no probe is long enough to hold one.
+            if normalizer.is_some() && content.len() > limits::PROBE_BYTES {
                 continue;
             }
             let text = match normalizer {
-                Some(normalizer) => normalizer.normalize_text(content)?,
+                Some(normalizer) => normalizer.normalize_token(content)?,
                 None => content.to_owned(),
             };
             if !text.is_empty() {

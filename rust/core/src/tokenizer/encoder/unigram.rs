@@ -2,16 +2,16 @@
 
 use std::cell::OnceCell;
 
-use super::model::byte_ids;
-use crate::compare::canonical::ModelOptions;
 use crate::files::Vocabulary;
+use crate::tokenizer::bytes::byte_ids;
 
 /// How far below the rarest token the library scores an unknown character.
 const UNKNOWN_PENALTY: f64 = 10.0;
 
 pub(super) struct Unigram<'a> {
-    options: ModelOptions<'a>,
     vocabulary: &'a Vocabulary,
+    unknown_id: Option<u32>,
+    byte_fallback: bool,
     unknown_score: OnceCell<f64>,
 }
 
@@ -24,12 +24,12 @@ struct Best {
 }
 
 impl<'a> Unigram<'a> {
-    pub fn new(options: ModelOptions<'a>, vocabulary: &'a Vocabulary) -> Self {
-        Self { options, vocabulary, unknown_score: OnceCell::new() }
+    pub fn new(vocabulary: &'a Vocabulary, unknown_id: Option<u32>, byte_fallback: bool) -> Self {
+        Self { vocabulary, unknown_id, byte_fallback, unknown_score: OnceCell::new() }
     }
 
     pub fn encode(&self, word: &str) -> Option<Vec<u32>> {
-        let unknown = self.options.unk_id.and_then(|id| u32::try_from(id).ok());
+        let unknown = self.unknown_id;
         let best = self.best_splits(word, unknown)?;
         let mut reversed = Vec::new();
         let mut end = word.len();
@@ -42,7 +42,7 @@ impl<'a> Unigram<'a> {
             let token = &word[start..end];
             match self.vocabulary.id(token) {
                 Some(id) => reversed.push(id),
-                None => match self.options.byte_fallback.then(|| byte_ids(self.vocabulary, token)).flatten() {
+                None => match self.byte_fallback.then(|| byte_ids(self.vocabulary, token)).flatten() {
                     Some(bytes) => reversed.extend(bytes.into_iter().rev()),
                     None => reversed.push(unknown?),
                 },

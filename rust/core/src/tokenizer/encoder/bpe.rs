@@ -1,18 +1,18 @@
 //! Byte-pair encoding, without dropout.
 
-use super::model::byte_ids;
-use crate::compare::canonical::ModelOptions;
 use crate::files::Vocabulary;
 use crate::limits;
 use crate::tokenizer::MergeList;
+use crate::tokenizer::bytes::byte_ids;
+use crate::tokenizer::steps::BpeOptions;
 
-pub(in crate::compare) struct Bpe<'a> {
-    options: ModelOptions<'a>,
+pub(super) struct Bpe<'a> {
+    options: &'a BpeOptions,
     vocabulary: &'a Vocabulary,
     merges: &'a MergeList,
 }
 
-/// The lowest merges first.
+/// The pair with the lowest rank is merged first.
 #[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
 struct Rank {
     order: f64,
@@ -27,7 +27,7 @@ struct Merge {
 }
 
 impl<'a> Bpe<'a> {
-    pub fn new(options: ModelOptions<'a>, vocabulary: &'a Vocabulary, merges: &'a MergeList) -> Self {
+    pub fn new(options: &'a BpeOptions, vocabulary: &'a Vocabulary, merges: &'a MergeList) -> Self {
         Self { options, vocabulary, merges }
     }
 
@@ -58,7 +58,7 @@ impl<'a> Bpe<'a> {
         for (token, _) in self.vocabulary.iter().filter(|(token, _)| token.len() <= limits::PROBE_BYTES) {
             for (middle, _) in token.char_indices().skip(1) {
                 let Some(left) = self.vocabulary.id(&token[..middle]) else { continue };
-                let Some(right) = self.vocabulary.id(&[self.options.prefix, &token[middle..]].concat()) else {
+                let Some(right) = self.vocabulary.id(&[self.options.prefix.as_str(), &token[middle..]].concat()) else {
                     continue;
                 };
                 merges.extend(self.merge(left, right).map(|merge| (merge.rank, [merge.id, left, right])));
@@ -71,15 +71,18 @@ impl<'a> Bpe<'a> {
     }
 
     fn letters(&self, word: &str) -> Option<Vec<u32>> {
-        let ModelOptions { prefix, suffix, byte_fallback, unk_token, fuse_unk, .. } = self.options;
+        let BpeOptions { prefix, suffix, byte_fallback, unk_token, fuse_unk, .. } = self.options;
         let mut ids = Vec::with_capacity(word.len());
-        // As in the library, an unknown token waits for the next known letter, and bytes overtake it.
+        // The library holds an unknown token back until the next known letter, so byte tokens can come out before it.
         let mut unknown = None;
         for (start, letter) in word.char_indices() {
             let end = start + letter.len_utf8();
-            let token =
-                [if start > 0 { prefix } else { "" }, &word[start..end], if end == word.len() { suffix } else { "" }]
-                    .concat();
+            let token = [
+                if start > 0 { prefix.as_str() } else { "" },
+                &word[start..end],
+                if end == word.len() { suffix.as_str() } else { "" },
+            ]
+            .concat();
             if let Some(id) = self.vocabulary.id(&token) {
                 ids.extend(unknown.take());
                 ids.push(id);

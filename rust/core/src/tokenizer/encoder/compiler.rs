@@ -1,0 +1,61 @@
+//! Makes steps ready to run.
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+use super::decode::{self, Decoders};
+use super::halt::{Halt, Limit};
+use super::normalize::{self, Normalizers};
+use super::pre_tokenize::{self, PreTokenizers};
+use crate::cache::Cache;
+use crate::limits::{CACHED_STEPS, PROBE_STEPS};
+use crate::tokenizer::digest;
+use crate::tokenizer::steps::{Decoder, Normalizer, PreTokenizer};
+
+/// Compiles each distinct step once, as a pattern takes milliseconds.
+pub struct Compiler {
+    normalizers: Compiled<normalize::Compiled>,
+    pre_tokenizers: Compiled<pre_tokenize::Compiled>,
+    decoders: Compiled<decode::Compiled>,
+}
+
+type Compiled<T> = Cache<blake3::Hash, Result<Arc<T>, Halt>>;
+
+impl Default for Compiler {
+    fn default() -> Self {
+        Self {
+            normalizers: Cache::new(CACHED_STEPS),
+            pre_tokenizers: Cache::new(CACHED_STEPS),
+            decoders: Cache::new(CACHED_STEPS),
+        }
+    }
+}
+
+impl Compiler {
+    pub(super) fn normalizers<'a>(&self, steps: impl IntoIterator<Item = &'a Normalizer>) -> Result<Normalizers, Halt> {
+        compile(&self.normalizers, steps, normalize::Compiled::new).map(Normalizers)
+    }
+
+    pub(super) fn pre_tokenizers<'a>(
+        &self,
+        steps: impl IntoIterator<Item = &'a PreTokenizer>,
+    ) -> Result<PreTokenizers, Halt> {
+        compile(&self.pre_tokenizers, steps, pre_tokenize::Compiled::new).map(PreTokenizers)
+    }
+
+    pub fn decoders<'a>(&self, steps: impl IntoIterator<Item = &'a Decoder>) -> Result<Decoders, Halt> {
+        compile(&self.decoders, steps, decode::Compiled::new).map(Decoders)
+    }
+}
+
+fn compile<'a, Step: Hash + 'a, T>(
+    cache: &Compiled<T>,
+    steps: impl IntoIterator<Item = &'a Step>,
+    new: fn(&Step) -> Result<T, Halt>,
+) -> Result<Vec<Arc<T>>, Halt> {
+    let steps: Vec<_> = steps.into_iter().collect();
+    if steps.len() > PROBE_STEPS {
+        return Err(Halt::Exceeded(Limit::Steps));
+    }
+    steps.into_iter().map(|step| cache.get_or_insert_with(digest(step), 1, || new(step).map(Arc::new))).collect()
+}

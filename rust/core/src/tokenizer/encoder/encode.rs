@@ -1,0 +1,74 @@
+//! A whole tokenizer at work: from text to ids, and back.
+
+use super::compiler::Compiler;
+use super::framing::{Framing, Part};
+use super::halt::Halt;
+use super::splitter::Splitter;
+use super::words::WordEncoder;
+use crate::tokenizer::Tokenizer;
+
+/// The pairs that `clean_up_tokenization_spaces` replaces, in order.
+const CLEAN_UPS: [(&str, &str); 10] = [
+    (" .", "."),
+    (" ?", "?"),
+    (" !", "!"),
+    (" ,", ","),
+    (" ' ", "'"),
+    (" n't", "n't"),
+    (" 'm", "'m"),
+    (" 's", "'s"),
+    (" 've", "'ve"),
+    (" 're", "'re"),
+];
+
+/// A tokenizer that is ready to encode many texts. It leaves out dropout, truncation and padding.
+pub struct Encoder<'a> {
+    splitter: Splitter,
+    words: WordEncoder<'a>,
+    framing: Option<Framing>,
+}
+
+impl Encoder<'_> {
+    /// The ids of a single text, with those that the post-processor puts around it.
+    pub fn encode(&self, text: &str) -> Result<Vec<u32>, Halt> {
+        let bare = self.encode_bare(text)?;
+        let mut ids = Vec::new();
+        for slot in &self.framing.as_ref().ok_or(Halt::Raises)?.single {
+            match slot.part {
+                Part::Token(id) => ids.push(id),
+                Part::First | Part::Second => ids.extend(&bare),
+            }
+        }
+        Ok(ids)
+    }
+
+    /// The ids of a text as with `add_special_tokens=False`.
+    pub fn encode_bare(&self, text: &str) -> Result<Vec<u32>, Halt> {
+        self.words.encode(&self.splitter.split(text)?).ok_or(Halt::Raises)
+    }
+}
+
+impl Tokenizer {
+    pub fn encoder(&self, compiler: &Compiler) -> Result<Encoder<'_>, Halt> {
+        let pipeline = self.pipeline().ok_or(Halt::NoPipeline)?;
+        Ok(Encoder {
+            splitter: Splitter::new(pipeline.normalizer.iter(), pipeline.pre_tokenizer.iter(), self, compiler)?,
+            words: WordEncoder::new(pipeline),
+            framing: Framing::new(&pipeline.post_processor),
+        })
+    }
+
+    /// An id without a token is left out, as in the library.
+    pub fn decode(&self, ids: &[u32], skip_special_tokens: bool, compiler: &Compiler) -> Result<String, Halt> {
+        let decoders = compiler.decoders(self.pipeline().ok_or(Halt::NoPipeline)?.decoder.iter())?;
+        let is_skipped = |id: u32| skip_special_tokens && self.added_at(id).is_some_and(|added| added.token.special);
+        let tokens = ids.iter().filter(|id| !is_skipped(**id)).filter_map(|id| self.token(*id));
+        Ok(self.clean_up(decoders.decode(tokens.map(str::to_owned).collect())?))
+    }
+
+    /// Removes the space before punctuation from decoded text, if this tokenizer does so.
+    pub fn clean_up(&self, text: String) -> String {
+        let clean_ups = CLEAN_UPS.iter().filter(|_| self.cleans_up_spaces);
+        clean_ups.fold(text, |text, (spaced, joined)| text.replace(spaced, joined))
+    }
+}
