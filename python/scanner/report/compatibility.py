@@ -18,6 +18,8 @@ NO_SHIFT = "No tokenizer stops working or gives other ids."
 SHIFTS_SHOWN = {"breaks": 5, "differs": 4, "may-differ": 1, "changes": 2, "recovers": 2, "unknown": 1}
 # Up to this many groups, a summary says where each tokenizer works.
 FEW_PROFILES = 10
+# Up to this many tokenizers, those groups name them all.
+FEW_NAMES = 20
 # The columns that add up to the harmed, and the states that each counts.
 HARMS = {
     "fails": ("fails",),
@@ -63,9 +65,10 @@ def when(releases: Sequence[str], view: View) -> str:
 
 def where_it_works(states: Sequence[str], view: View) -> str:
     """Such as "works with the reference's ids from 4.45 to 4.57; fails before 4.45; other ids from 5.0 to 5.7"."""
-    releases: dict[str, list[str]] = {state: [] for state in _CLAUSES}
-    for release, state in zip(view.result.releases, states, strict=True):
-        releases[state].append(release)
+    # Where it works comes first, and the rest in the order of the releases.
+    releases: dict[str, list[str]] = {"same": [], "recovers": []}
+    for place in view.order:
+        releases.setdefault(states[place], []).append(view.result.releases[place])
     return "; ".join(_CLAUSES[state].format(when(found, view)) for state, found in releases.items() if found)
 
 
@@ -78,7 +81,8 @@ def stretches(fleet: Fleet) -> list[Stretch]:
 
 
 def harm_heading(fleet: Fleet) -> str:
-    return f"Tokenizers that each release harms, of {fleet.tallies[0].states.total():,}"
+    doubt = " or may harm" if any(tally.of(HARMS["in doubt"]) for tally in fleet.tallies) else ""
+    return f"Tokenizers that each release harms{doubt}, of {fleet.tallies[0].states.total():,}"
 
 
 def least_harmful(fleet: Fleet) -> list[Tally]:
@@ -94,7 +98,7 @@ def best_release(fleet: Fleet) -> list[str]:
         return []
     best = least_harmful(fleet)
     if not best:
-        return ["No tokenizer is known to work on any of these releases."]
+        return ["No release stands out, as no tokenizer is known to work on any."]
 
     def subject(group: list[Tally]) -> str:
         return f"{view.timeline.names([tally.release for tally in group])} {'harms' if len(group) == 1 else 'harm'}"
@@ -112,13 +116,14 @@ def best_release(fleet: Fleet) -> list[str]:
             contrast = f"The reference, {tallies[0].release}, harms {tallies[0].harmed:,}."
         sentences = [f"{subject(best)} the fewest: {share}.", contrast]
     if any(tally.harmed for tally in tallies):
-        sentences.append("A tokenizer is harmed if it does not work, gives other ids or is in doubt.")
-    if recovered := max(tally.states["recovers"] for tally in best):
-        most = "" if all(tally.states["recovers"] == recovered for tally in best) else "Up to "
-        sentences.append(
-            f"{most}{recovered:,} of the unharmed {'does' if recovered == 1 else 'do'} not work on the reference, "
-            "so there are no ids to compare with."
+        sentences.append("A tokenizer is harmed if it does not work or gives other ids, or if that is in doubt.")
+    recovered = {tally.states["recovers"] for tally in best}
+    if any(recovered):
+        some = f"{max(recovered):,}" if len(recovered) == 1 else "Some"
+        have = (
+            "does not work on the reference, so it has" if some == "1" else "do not work on the reference, so they have"
         )
+        sentences.append(f"{some} of the unharmed {have} no ids to keep.")
     return sentences
 
 
@@ -140,9 +145,13 @@ def rest_label(group: ShiftGroup) -> str:
     return f"more {SHIFTS[group.kind][group.rest != 1]} on some releases"
 
 
+def names_everyone(view: View) -> bool:
+    return view.details or view.total <= FEW_NAMES
+
+
 def listed_profiles(fleet: Fleet) -> list[tuple[str, list[str]]]:
     """Where each group of tokenizers works, and their names. A summary leaves out a long list whole."""
     view = fleet.view
-    if len(view.result.releases) <= 2 or (len(fleet.profiles) > FEW_PROFILES and not view.details):
+    if len(view.result.releases) <= 2 or (len(fleet.profiles) > FEW_PROFILES and not names_everyone(view)):
         return []
     return [(where_it_works(profile.states, view), profile.names) for profile in fleet.profiles]

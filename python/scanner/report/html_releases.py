@@ -24,7 +24,7 @@ def release_data(fleet: Fleet, owners: Mapping[str, int]) -> dict[str, Any]:
     return {
         "releases": releases,
         "crowded": view.timeline.is_crowded,
-        "order": [place for _, (place,) in view.runs(releases)],
+        "order": view.order,
         "tallies": [{"states": tally.states, "harmed": tally.harmed} for tally in fleet.tallies],
         "best": [releases.index(tally.release) for tally in compatibility.least_harmful(fleet)],
         "best_release": compatibility.best_release(fleet),

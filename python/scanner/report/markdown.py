@@ -114,7 +114,7 @@ def _shift(shift: Shift, label: str) -> str:
 
 def _profiles(fleet: Fleet) -> list[str]:
     rows = [
-        [_names(names if fleet.view.details else names[:EXAMPLES], len(names)), prose(sentence)]
+        [_names(names if compatibility.names_everyone(fleet.view) else names[:EXAMPLES], len(names)), prose(sentence)]
         for sentence, names in compatibility.listed_profiles(fleet)
     ]
     return ["### Where each tokenizer works", "", *table(["Tokenizers", "Releases"], rows)] if rows else []

@@ -101,10 +101,13 @@ def _write_verdicts(rows: list[Row], view: View, terminal: Terminal) -> None:
     runs = view.runs((row["verdict"], *_describe(row, reference)) for row in alike)
     name_width = max(len(name) for name, _ in runs)
     verdict_width = max(len(row["verdict"]) for row in rows)
+    product = "transformers "
+    if len(f"  {product}  ") + name_width + verdict_width > terminal.width:
+        product = ""
     for name, places in runs:
         row = rows[max(places)]
         lead: list[Span] = [
-            f"  transformers {name:{name_width}}  ",
+            f"  {product}{name:{name_width}}  ",
             (f"{row['verdict']:{verdict_width}}  ", VERDICT_STYLES[row["verdict"]]),
         ]
         terminal.paragraph(lead, *_describe(row, reference))

@@ -146,7 +146,7 @@ def _write_profiles(fleet: Fleet, terminal: Terminal, margin: int) -> None:
         terminal.paragraph([], "Where each tokenizer works", "strong")
         for sentence, names in profiles:
             terminal.paragraph([(f"{len(names):{margin},}  ", "strong")], sentence)
-            _write_names(names, terminal, margin, whole=fleet.view.details)
+            _write_names(names, terminal, margin, whole=compatibility.names_everyone(fleet.view))
         terminal.line()
 
 

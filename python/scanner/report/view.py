@@ -40,6 +40,11 @@ class View:
     def timeline(self) -> Timeline:
         return Timeline(self.result.releases)
 
+    @cached_property
+    def order(self) -> list[int]:
+        """The places of the releases, in the order in which reports show them."""
+        return [place for _, (place,) in self.runs(range(len(self.result.releases)))]
+
     def runs(self, values: Iterable[Hashable]) -> list[tuple[str, list[int]]]:
         """Given a value for each release: the name of each run with one value, and the places of its releases."""
         keys: dict[Hashable, int] = {}

@@ -1,5 +1,6 @@
 // The card that compares releases. A few get a bar each. Many share a chart, and the chosen one gets the bar.
 
+const ROOMY_COLUMNS = 20;
 const statesOn = (place) => Object.keys(STATES).filter((state) => scan.tallies[place].states[state]);
 
 // A stretch of a bar, as long as its share of the whole.
@@ -25,6 +26,8 @@ function drawRelease(place) {
 }
 
 function drawChart() {
+  const turned = scan.releases.length > ROOMY_COLUMNS ? ".turned" : "";
+  const hasLongFigures = scan.tallies.some(({ harmed }) => harmed > 999);
   const chosen = element("div", {});
   const columns = new Map(scan.order.map((place) => [place, drawColumn(place)]));
 
@@ -41,15 +44,20 @@ function drawChart() {
     return element(
       `button${isBest ? ".best" : ""}${place === 0 ? ".reference" : ""}`,
       { title: label, ariaLabel: label, onclick: () => choose(place) },
-      element("small", {}, rounded(harmed)),
+      element(`small${hasLongFigures ? turned : ""}`, {}, number(harmed)),
       element("span.column", {}, statesOn(place).map((state) => sized(element(`span.${state}`, {}), states[state]))),
-      element("span.version", {}, scan.releases[place]),
+      element(`span.version${turned}`, {}, scan.releases[place]),
     );
   }
 
   choose(0);
-  const caption = "The figure above each release is the number of tokenizers that it harms. Choose one to see how.";
-  return [element("p.muted", {}, caption), element("div.chart", {}, [...columns.values()]), chosen];
+  const seen = Object.keys(STATES).filter((state) => scan.tallies.some(({ states }) => states[state]));
+  return [
+    element("p.muted", {}, "Above each release is the number of tokenizers that it harms. Choose one for its counts."),
+    element("div.chart", {}, [...columns.values()]),
+    element("div.legend.key", {}, seen.map((state) => element(`span.${state}`, {}, STATES[state]))),
+    chosen,
+  ];
 }
 
 function drawTile({ kind, label, when, rules, members }) {
@@ -81,7 +89,7 @@ function drawMove({ title, shifts }) {
 // One tokenizer's states, from the oldest release to the newest.
 function drawStrip({ runs, sentence }) {
   const parts = runs.map(([name, state, places]) => sized(element(`span.${state}`, {}), places.length, `${name}: ${STATES[state]}`));
-  return element("div.span", {}, element("span.strip", { ariaHidden: "true" }, parts), element("small", {}, sentence));
+  return element("div.timeline", {}, element("span.strip", { ariaHidden: "true" }, parts), element("small", {}, sentence));
 }
 
 byId("best").append(printable(scan.best_release.join(" ")));
