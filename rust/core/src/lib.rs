@@ -17,6 +17,8 @@ pub mod settings;
 pub mod shard;
 pub mod source;
 pub mod template;
+mod text;
 pub mod tokenizer;
+mod usage;
 
-pub use settings::UsageError;
+pub use usage::UsageError;

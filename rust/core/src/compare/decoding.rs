@@ -5,7 +5,7 @@ use super::phrase::Phrase;
 use super::relation::{DecodingCause, DecodingChange, TextKind};
 use super::trial::Trial;
 use super::{added, describe, probes};
-use crate::report::wording::quoted;
+use crate::text::wording::quoted;
 use crate::tokenizer::Tokenizer;
 use crate::tokenizer::encoder::Halt;
 

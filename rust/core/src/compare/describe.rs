@@ -6,7 +6,7 @@ use super::added::{self, AddedChange};
 use super::form::Form;
 use super::phrase::Phrase;
 use super::relation::{Stage, Witness};
-use crate::report::wording::{list, quoted};
+use crate::text::wording::{list, quoted};
 use crate::tokenizer::MergeList;
 use crate::tokenizer::encoder::Part;
 use crate::tokenizer::steps::{Algorithm, Decoder, Normalizer, PreTokenizer, Step};

@@ -1,6 +1,6 @@
 //! A change in words, before it is known of whom it is said.
 
-use crate::report::wording::join;
+use crate::text::wording::join;
 
 /// The predicate of a sentence whose subject is one release or several.
 #[derive(Debug, Clone, PartialEq, Eq)]

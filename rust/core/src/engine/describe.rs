@@ -11,8 +11,8 @@ use crate::files::{AddedToken, Algorithm, Folder};
 use crate::formats::json::Value;
 use crate::loaders::{Outcome, Verdict};
 use crate::report::rows::{ROLES, TokenizerRow};
-use crate::report::secrets::mask;
 use crate::rules::remote_code_column;
+use crate::text::secrets::mask;
 use crate::tokenizer::Backend;
 
 /// transformers takes a longer `model_max_length` for no limit, and no real limit comes near what Int64 holds.

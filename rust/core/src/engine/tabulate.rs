@@ -12,10 +12,11 @@ use crate::loaders::{Outcome, Verdict};
 use crate::report::excerpt;
 use crate::report::finding::{Severity, Text};
 use crate::report::rows::{AddedTokenRow, FindingRow, ROLES, Scanned, Status, TokenizerRow, VerdictRow};
-use crate::report::secrets::{Saved, mask};
+use crate::report::saved_secrets::SavedSecrets;
 use crate::rules::Reported;
 use crate::settings::Settings;
 use crate::source::{self, Candidate, Content, Contents};
+use crate::text::secrets::mask;
 use crate::tokenizer::Backend;
 
 /// The rows of a tokenizer that was not checked. Its verdicts are `unknown`.
@@ -41,7 +42,7 @@ pub fn unchecked(candidate: &Candidate, settings: &Settings, status: Status, rea
 }
 
 pub fn checked(candidate: &Candidate, settings: &Settings, contents: &Contents, checked: Checked) -> Scanned {
-    let secrets = Saved::of(&contents.folder);
+    let secrets = SavedSecrets::of(&contents.folder);
     let count = |severity| Some(checked.findings.iter().filter(|reported| reported.severity == severity).count());
     let mut tokenizer = TokenizerRow {
         status: if checked.incomplete.is_some() { Status::Incomplete } else { Status::Checked },
@@ -75,7 +76,7 @@ fn identity(candidate: &Candidate) -> TokenizerRow {
     TokenizerRow { path, origin: candidate.origin.clone(), ..TokenizerRow::default() }
 }
 
-fn verdict(outcome: &Outcome, drift: Option<&Drift>, secrets: &Saved) -> VerdictRow {
+fn verdict(outcome: &Outcome, drift: Option<&Drift>, secrets: &SavedSecrets) -> VerdictRow {
     VerdictRow {
         loader: outcome.loader,
         verdict: outcome.verdict,
@@ -88,7 +89,12 @@ fn verdict(outcome: &Outcome, drift: Option<&Drift>, secrets: &Saved) -> Verdict
 }
 
 /// Sorted by file and then by place.
-fn findings(candidate: &Candidate, contents: &Contents, mut found: Vec<Reported>, secrets: &Saved) -> Vec<FindingRow> {
+fn findings(
+    candidate: &Candidate,
+    contents: &Contents,
+    mut found: Vec<Reported>,
+    secrets: &SavedSecrets,
+) -> Vec<FindingRow> {
     found.sort_by(|a, b| a.finding.file.cmp(&b.finding.file));
     let mut excerpts = Vec::with_capacity(found.len());
     for in_file in found.chunk_by(|a, b| a.finding.file == b.finding.file) {
@@ -124,7 +130,7 @@ fn findings(candidate: &Candidate, contents: &Contents, mut found: Vec<Reported>
 }
 
 /// Fixed wording holds nothing from the files.
-fn mask_text(text: &mut Text, secrets: &Saved) {
+fn mask_text(text: &mut Text, secrets: &SavedSecrets) {
     if let Cow::Owned(owned) = text
         && let Cow::Owned(masked) = secrets.mask(owned)
     {
@@ -133,7 +139,7 @@ fn mask_text(text: &mut Text, secrets: &Saved) {
 }
 
 /// The tokens of the first release that gives them ids. Failing that, what the files declare.
-fn added_tokens(folder: &Folder, outcomes: &[Outcome], secrets: &Saved) -> Vec<AddedTokenRow> {
+fn added_tokens(folder: &Folder, outcomes: &[Outcome], secrets: &SavedSecrets) -> Vec<AddedTokenRow> {
     let mut loaded = outcomes.iter().filter_map(Outcome::working);
     let mut rows: Vec<_> =
         if let Some(tokenizer) = loaded.find(|tokenizer| !matches!(tokenizer.backend, Backend::Unseen)) {

@@ -19,7 +19,7 @@ mod vocabulary_files;
 
 pub use blake3::Hash;
 pub use config::{Config, Text, universal_newlines};
-pub use damage::{Damage, DamageKind};
+pub use damage::{Damage, DamageKind, Recovery};
 pub use file::File;
 pub use folder::{Folder, token_text};
 pub use merges::{Merges, UnknownMergeToken};

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use imara_diff::{Algorithm, Diff, Hunk, InternedInput, Token};
 
-use crate::report::secrets;
+use crate::text::secrets;
 
 const CONTEXT_LINES: u32 = 3;
 

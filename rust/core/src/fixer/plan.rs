@@ -8,7 +8,7 @@ use crate::loaders::{self, transformers};
 use crate::loaders::{Outcome, Verdict};
 use crate::report::finding::Severity;
 use crate::report::fix::{Fix, Safety};
-use crate::report::secrets;
+use crate::report::saved_secrets::SavedSecrets;
 use crate::rules::{self, Reported};
 use crate::source::Contents;
 
@@ -103,7 +103,7 @@ impl State {
         let untried = offers.filter(|(_, fix)| fix.safety <= allowed && !self.tried.contains(fix));
         let (reported, fix) = untried.min_by_key(|(_, fix)| fix.safety)?;
         self.tried.push(fix.clone());
-        let text = secrets::Saved::of(&self.draft.folder).mask(&reported.finding.message).into_owned();
+        let text = SavedSecrets::of(&self.draft.folder).mask(&reported.finding.message).into_owned();
         Some((Proposal { rule: reported.rule.name, safety: fix.safety, text }, fix.clone()))
     }
 

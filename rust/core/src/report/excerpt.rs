@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::formats::json::span::Span;
 use crate::report::finding::{Anchor, Finding};
-use crate::report::secrets;
+use crate::text::secrets;
 
 /// The most characters of a line that are shown, and of those, the most that come before the place.
 const WINDOW: usize = 160;

@@ -4,5 +4,4 @@ pub(crate) mod excerpt;
 pub mod finding;
 pub mod fix;
 pub mod rows;
-pub(crate) mod secrets;
-pub(crate) mod wording;
+pub(crate) mod saved_secrets;

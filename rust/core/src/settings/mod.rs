@@ -4,26 +4,13 @@ mod patterns;
 mod releases;
 mod selection;
 
-use std::fmt;
-
 pub use patterns::NamePatterns;
 pub use releases::{DEFAULT_RELEASES, modelled_release};
 
 use crate::loaders::Loader;
 use crate::report::finding::Severity;
 use crate::rules::Rule;
-
-/// An option or a path that cannot be used. The text is for the user.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct UsageError(pub String);
-
-impl fmt::Display for UsageError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for UsageError {}
+pub use crate::usage::UsageError;
 
 /// The options as the user gave them.
 #[derive(Debug, Clone, Default)]

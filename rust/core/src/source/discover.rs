@@ -9,8 +9,8 @@ use rayon::prelude::*;
 
 use super::walk::{Place, Walk, typed_name};
 use super::{Candidate, Content, Origin, describe, display};
-use crate::UsageError;
 use crate::files::{Kind, names};
+use crate::usage::UsageError;
 
 #[derive(Debug, Clone)]
 pub enum Input {

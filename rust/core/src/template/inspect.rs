@@ -11,7 +11,7 @@ use super::tree::{self, Place, Visitor};
 use super::{internals, python};
 use crate::limits::TEMPLATE_TOKENS;
 use crate::loaders::Templates;
-use crate::report::wording::quoted;
+use crate::text::wording::quoted;
 
 /// More of a kind would tell a reader nothing new.
 const MOST_MENTIONS: usize = 8;

@@ -1,6 +1,11 @@
 //! The kinds of damage, in the user's words.
 
-use crate::report::fix::Safety;
+/// How sure it is that the recovered text is what the author meant. The surer comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Recovery {
+    Certain,
+    Guessed,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DamageKind {
@@ -101,11 +106,11 @@ impl DamageKind {
     }
 
     /// How sure the recovered text is. `None` where only the author can choose.
-    pub fn repair(self) -> Option<Safety> {
+    pub fn recovery(self) -> Option<Recovery> {
         match self {
             Self::ConflictMarkers => None,
-            Self::Latin1 | Self::CurlyQuotes | Self::RawLineBreak | Self::InvalidEscape => Some(Safety::Unsafe),
-            _ => Some(Safety::Safe),
+            Self::Latin1 | Self::CurlyQuotes | Self::RawLineBreak | Self::InvalidEscape => Some(Recovery::Guessed),
+            _ => Some(Recovery::Certain),
         }
     }
 }

@@ -8,7 +8,7 @@ mod pasted;
 
 use std::sync::Arc;
 
-pub use kind::DamageKind;
+pub use kind::{DamageKind, Recovery};
 
 use super::sentencepiece::ModelError;
 use crate::formats::json::{self, SyntaxError};

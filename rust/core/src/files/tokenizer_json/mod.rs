@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::{AddedToken, Merges, Twins, Vocabulary};
 use crate::formats::json::{self, Document, View};
 use crate::limits::{self, Exceeded};
-use crate::report::wording::quoted;
+use crate::text::wording::quoted;
 pub use crate::tokenizer::steps::Algorithm;
 use crate::tokenizer::steps::{Decoder, Model, Normalizer, PostProcessor, PreTokenizer, Steps};
 use batching::{Padding, Truncation};

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::rejection::{Part, Rejection, shown};
 use crate::files::{Merges, Twins, Vocabulary, VocabularyBuilder, merges};
 use crate::formats::json::{self, View};
-use crate::report::wording::quoted;
+use crate::text::wording::quoted;
 use crate::tokenizer::steps::Algorithm;
 
 #[derive(Default)]

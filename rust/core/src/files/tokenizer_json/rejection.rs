@@ -1,6 +1,6 @@
 //! Why the tokenizers library refuses a tokenizer.json.
 
-use crate::report::wording::quoted;
+use crate::text::wording::quoted;
 
 /// A part of tokenizer.json. Model classes in v5 hand only some parts to the library.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use super::config_fault::{Bound, ConfigFault, RopeFault, Shape};
 use crate::formats::json::Value;
-use crate::report::wording::quoted;
+use crate::text::wording::quoted;
 
 impl ConfigFault {
     pub(super) fn reason(&self) -> String {

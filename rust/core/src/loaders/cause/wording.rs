@@ -2,7 +2,7 @@
 
 use super::fault::{Fault, NoClass, NoVocabulary};
 use crate::files::{Algorithm, EntryProblem};
-use crate::report::wording::quoted;
+use crate::text::wording::quoted;
 
 #[expect(clippy::too_many_lines, reason = "one arm for each fault keeps all the wording in view")]
 pub(super) fn reason(fault: &Fault, file: &str) -> String {

@@ -6,7 +6,7 @@ use compact_str::CompactString;
 
 use super::captured::Release;
 use super::version::Version;
-use crate::report::wording::join;
+use crate::text::wording::join;
 
 /// A scan with this many neighbours in a row, or this many releases in all, is crowded.
 const CROWDED_RUN: usize = 3;

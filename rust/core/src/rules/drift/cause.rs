@@ -6,7 +6,7 @@ use crate::compare::{Stage, is_class_default, same_meaning};
 use crate::files::TokenizerJson;
 use crate::formats::json::Value;
 use crate::loaders::transformers;
-use crate::report::wording::{list, quoted};
+use crate::text::wording::{list, quoted};
 use crate::tokenizer::steps::{PreTokenizer, Steps};
 use crate::tokenizer::{Origin, Pipeline, Source};
 

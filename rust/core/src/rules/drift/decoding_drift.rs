@@ -6,8 +6,8 @@ use crate::files::names::{TOKENIZER_CONFIG, TOKENIZER_JSON};
 use crate::formats::json::Value;
 use crate::loaders::transformers;
 use crate::report::fix::{Edit, Fix};
-use crate::report::wording::quoted;
 use crate::rules::{Context, Report, Severity};
+use crate::text::wording::quoted;
 
 rule! {
     /// The same ids decode to other text than on the reference release.

@@ -7,9 +7,9 @@ use super::draft::{Compared, Draft, report_each};
 use super::pin::{self, Pin};
 use crate::compare::{Change, Stage, TextKind, Token, Witness};
 use crate::files::Folder;
-use crate::report::secrets::Saved;
-use crate::report::wording::quoted;
+use crate::report::saved_secrets::SavedSecrets;
 use crate::rules::{Context, Report, Severity};
+use crate::text::wording::quoted;
 
 const SHOWN_TOKENS: usize = 6;
 
@@ -44,7 +44,7 @@ fn draft(compared: &Compared, change: &Change, reach: Reach, pin: &Pin) -> Draft
     let effect = match &change.witness {
         Some(_) if change.stage == Stage::PostProcessor => "The ids of every text change".to_owned(),
         // An example would spell the credential out in pieces, which no mask can recognise.
-        Some(witness) if Saved::of(compared.folder).appear_in(&witness.text) => {
+        Some(witness) if SavedSecrets::of(compared.folder).appear_in(&witness.text) => {
             format!("The ids of {} change", witness.affected)
         }
         Some(witness) => format!("The ids of {} change: {}", witness.affected, example(compared, witness)),

@@ -3,8 +3,8 @@ use super::pin;
 use crate::compare::Phrase;
 use crate::files::names::TOKENIZER_CONFIG;
 use crate::report::fix::{Edit, Fix};
-use crate::report::wording::{list, quoted};
 use crate::rules::{Context, Report, Severity};
+use crate::text::wording::{list, quoted};
 use crate::tokenizer::Tokenizer;
 
 rule! {

@@ -1,8 +1,8 @@
 use super::draft::{Compared, Draft, report_each};
 use super::{cause, pin};
 use crate::compare::{Phrase, Stage};
-use crate::report::wording::quoted;
 use crate::rules::{Context, Report, Severity};
+use crate::text::wording::quoted;
 use crate::tokenizer::Tokenizer;
 
 rule! {

@@ -4,8 +4,8 @@ use crate::compare::{Phrase, changed_roles};
 use crate::files::names::TOKENIZER_CONFIG;
 use crate::formats::json;
 use crate::report::fix::{Edit, Fix};
-use crate::report::wording::{list, quoted};
 use crate::rules::{Context, Report, Severity};
+use crate::text::wording::{list, quoted};
 use crate::tokenizer::{Named, Origin, ROLES, is_everyday};
 
 rule! {

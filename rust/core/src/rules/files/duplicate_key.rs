@@ -1,7 +1,7 @@
 use crate::formats::json;
 use crate::report::fix::{Edit, Fix};
-use crate::report::wording::quoted;
 use crate::rules::{Context, Finding, Report, Severity};
+use crate::text::wording::quoted;
 
 rule! {
     /// An object in a config has the same key twice.

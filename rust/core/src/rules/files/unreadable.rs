@@ -1,6 +1,6 @@
 //! What the rules on damaged files share: who is harmed by a file, and how.
 
-use crate::files::{Damage, DamageKind, Kind, names};
+use crate::files::{Damage, DamageKind, Kind, Recovery, names};
 use crate::loaders::{CauseKind, Outcome, Verdict};
 use crate::report::fix::{Edit, Fix};
 use crate::rules::{Context, Finding, Report, Severity};
@@ -62,12 +62,14 @@ fn finding(file: &str, damage: &Damage, effect: &str) -> Finding {
     let uncured = damage.kinds.iter().filter(|kind| **kind != DamageKind::CutShort || damage.kind == **kind);
     let mut remedies: Vec<_> = uncured.map(|kind| kind.remedy()).collect();
     remedies.dedup();
-    let safeties: Option<Vec<_>> = damage.kinds.iter().map(|kind| kind.repair()).collect();
-    let fix = damage.recovered_text.clone().zip(safeties.and_then(|safeties| safeties.into_iter().max()));
+    let recoveries: Option<Vec<_>> = damage.kinds.iter().map(|kind| kind.recovery()).collect();
+    let least_sure = recoveries.and_then(|recoveries| recoveries.into_iter().max());
+    let fix = damage.recovered_text.clone().zip(least_sure).map(|(text, recovery)| match recovery {
+        Recovery::Certain => Fix::safe([Edit::replace_file(file, text)]),
+        Recovery::Guessed => Fix::unsafe_([Edit::replace_file(file, text)]),
+    });
     let finding = Finding::new(file.to_owned(), format!("{file} {}, {effect}", damage.description));
     let is_binary = matches!(damage.kind, DamageKind::Archive | DamageKind::Zeroed)
         || Kind::of(file) == Some(Kind::SentencePiece) && damage.kind != DamageKind::LfsPointer;
-    if is_binary { finding } else { finding.at_offset(damage.offset) }
-        .help(remedies.join(" "))
-        .fix(fix.map(|(text, safety)| Fix { safety, edits: vec![Edit::replace_file(file, text)] }))
+    if is_binary { finding } else { finding.at_offset(damage.offset) }.help(remedies.join(" ")).fix(fix)
 }

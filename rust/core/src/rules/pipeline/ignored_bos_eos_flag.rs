@@ -1,8 +1,8 @@
 use super::post_processor;
 use crate::files::names;
 use crate::formats::json::Value;
-use crate::report::wording::quoted;
 use crate::rules::{Context, Finding, Report};
+use crate::text::wording::quoted;
 use crate::tokenizer::Tokenizer;
 
 rule! {

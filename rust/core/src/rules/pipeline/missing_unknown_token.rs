@@ -1,6 +1,6 @@
 use crate::files::names;
-use crate::report::wording::quoted;
 use crate::rules::{Context, Finding, Report};
+use crate::text::wording::quoted;
 use crate::tokenizer::steps::{Model, Normalizer, PreTokenizer};
 use crate::tokenizer::{Pipeline, Source};
 

@@ -1,8 +1,8 @@
 use super::post_processor::{self, Inserted};
 use crate::files::names;
 use crate::report::fix::{Edit, Fix};
-use crate::report::wording::quoted;
 use crate::rules::{Context, Finding, Report};
+use crate::text::wording::quoted;
 
 rule! {
     /// The post-processor adds a special token under another token's id.

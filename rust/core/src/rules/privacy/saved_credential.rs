@@ -1,7 +1,7 @@
 use super::for_each_string;
 use crate::report::fix::{Edit, Fix};
-use crate::report::secrets;
 use crate::rules::{Context, Finding, Report};
+use crate::text::secrets;
 
 rule! {
     /// A config holds an access token, a key or a password.

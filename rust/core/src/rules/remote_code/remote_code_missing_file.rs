@@ -1,8 +1,8 @@
 use super::{Class, POINTER, auto_maps, tokenizer_class};
 use crate::files::Folder;
 use crate::loaders::RemoteCode;
-use crate::report::wording::quoted_list;
 use crate::rules::{Context, Finding, Report, Severity};
+use crate::text::wording::quoted_list;
 
 rule! {
     /// An `auto_map` names a Python file that is not in the folder.

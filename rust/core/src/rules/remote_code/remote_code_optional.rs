@@ -1,8 +1,8 @@
 use super::{POINTER, auto_maps, model_needs_code};
 use crate::files::names;
 use crate::loaders::RemoteCode;
-use crate::report::wording::quoted_list;
 use crate::rules::{Context, Finding, Report};
+use crate::text::wording::quoted_list;
 
 rule! {
     /// An `auto_map` names code that the tokenizer does not need.

@@ -1,6 +1,6 @@
 use super::{POINTER, auto_maps};
-use crate::report::wording::quoted_list;
 use crate::rules::{Context, Finding, Report};
+use crate::text::wording::quoted_list;
 
 rule! {
     /// An `auto_map` takes its code from another repository.

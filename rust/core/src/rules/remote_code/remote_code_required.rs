@@ -1,8 +1,8 @@
 use super::{POINTER, is_undecided, model_needs_code, tokenizer_class};
 use crate::files::names;
 use crate::loaders::CauseKind;
-use crate::report::wording::quoted;
 use crate::rules::{Context, Finding, Report};
+use crate::text::wording::quoted;
 
 rule! {
     /// The tokenizer or the model loads only if the repository's own code is trusted.

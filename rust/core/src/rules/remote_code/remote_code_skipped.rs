@@ -2,8 +2,8 @@ use super::tokenizer_class;
 use crate::formats::json::Value;
 use crate::loaders::transformers;
 use crate::loaders::{RemoteCode, Verdict};
-use crate::report::wording::quoted;
 use crate::rules::{Context, Finding, Report, Severity};
+use crate::text::wording::quoted;
 
 rule! {
     /// A release silently uses a built-in tokenizer in place of the repository's own.

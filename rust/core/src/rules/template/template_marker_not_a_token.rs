@@ -1,8 +1,8 @@
 use super::finding;
-use crate::report::wording::quoted_list;
 use crate::rules::tokens::look_alike;
 use crate::rules::{Context, Report, Severity};
 use crate::template::leading_marker;
+use crate::text::wording::quoted_list;
 use crate::tokenizer::Tokenizer;
 
 rule! {

@@ -1,6 +1,6 @@
 use super::{declared, named};
-use crate::report::wording::{and_more_tokens, quoted};
 use crate::rules::{Context, Report, Severity};
+use crate::text::wording::{and_more_tokens, quoted};
 
 rule! {
     /// tokenizer_config.json and tokenizer.json disagree on an added token's id or text.

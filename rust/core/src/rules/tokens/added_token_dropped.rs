@@ -2,8 +2,8 @@ use super::declared::{self, Declared};
 use crate::files::names;
 use crate::formats::json::Value;
 use crate::report::fix::{Edit, Fix};
-use crate::report::wording::{and_more_tokens, quoted};
 use crate::rules::{Context, Report};
+use crate::text::wording::{and_more_tokens, quoted};
 
 rule! {
     /// A file lists an added token that the loaded tokenizer does not have.

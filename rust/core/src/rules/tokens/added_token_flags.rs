@@ -1,7 +1,7 @@
 use super::declared::{self, Declared};
 use crate::files::AddedToken;
-use crate::report::wording::{and_more_tokens, quoted};
 use crate::rules::{Context, Report};
+use crate::text::wording::{and_more_tokens, quoted};
 
 rule! {
     /// tokenizer_config.json and tokenizer.json give an added token different flags.

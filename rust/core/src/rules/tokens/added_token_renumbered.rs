@@ -1,8 +1,8 @@
 use super::declared::{self, Declared};
 use super::named;
 use crate::files::Folder;
-use crate::report::wording::{and_more_tokens, quoted};
 use crate::rules::{Context, Report, Severity};
+use crate::text::wording::{and_more_tokens, quoted};
 use crate::tokenizer::Tokenizer;
 
 rule! {

@@ -1,9 +1,9 @@
 use super::named;
 use crate::files::names;
 use crate::report::fix::{Edit, Fix};
-use crate::report::wording::quoted;
 use crate::rules::model::Model;
 use crate::rules::{Context, Finding, Report};
+use crate::text::wording::quoted;
 
 rule! {
     /// `generate` does not stop on the tokenizer's eos token.

@@ -1,8 +1,8 @@
 use super::{declared, named};
 use crate::files::{Folder, names};
-use crate::report::wording::{and_more_tokens, quoted};
 use crate::rules::model::Model;
 use crate::rules::{Context, Finding, Report, Severity};
+use crate::text::wording::{and_more_tokens, quoted};
 use crate::tokenizer::{Added, Tokenizer};
 
 rule! {

@@ -1,9 +1,9 @@
 use super::named;
 use crate::files::names;
 use crate::report::fix::Fix;
-use crate::report::wording::quoted;
 use crate::rules::model::Model;
 use crate::rules::{Context, Finding, Report};
+use crate::text::wording::quoted;
 
 rule! {
     /// The model generates text, but the tokenizer has no eos token.

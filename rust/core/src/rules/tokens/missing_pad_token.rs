@@ -2,8 +2,8 @@ use super::named;
 use crate::files::names;
 use crate::formats::json::Value;
 use crate::report::fix::Fix;
-use crate::report::wording::quoted;
 use crate::rules::{Context, Finding, Report};
+use crate::text::wording::quoted;
 
 rule! {
     /// The tokenizer has no pad token.

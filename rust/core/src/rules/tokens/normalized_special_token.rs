@@ -2,8 +2,8 @@ use foldhash::HashSet;
 
 use super::declared;
 
-use crate::report::wording::{and_more_tokens, quoted};
 use crate::rules::{Context, Report};
+use crate::text::wording::{and_more_tokens, quoted};
 use crate::tokenizer::steps::Normalizer;
 
 rule! {

@@ -1,6 +1,6 @@
 use super::named;
-use crate::report::wording::quoted;
 use crate::rules::{Context, Report};
+use crate::text::wording::quoted;
 
 rule! {
     /// The pad token is a piece of ordinary text.

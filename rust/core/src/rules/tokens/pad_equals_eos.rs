@@ -1,8 +1,8 @@
 use super::named;
 use crate::files::names;
-use crate::report::wording::quoted;
 use crate::rules::model::Model;
 use crate::rules::{Context, Finding, Report};
+use crate::text::wording::quoted;
 use crate::tokenizer::Tokenizer;
 
 rule! {

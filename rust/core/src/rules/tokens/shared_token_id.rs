@@ -1,6 +1,6 @@
 use super::declared;
-use crate::report::wording::{and_more_tokens, quoted};
 use crate::rules::{Context, Report};
+use crate::text::wording::{and_more_tokens, quoted};
 
 rule! {
     /// An added token gets an id that a token of the base vocabulary already has.

@@ -2,8 +2,8 @@ use super::{declared, named};
 use crate::files::{names, token_text};
 use crate::formats::json;
 use crate::report::fix::{Edit, Fix};
-use crate::report::wording::quoted;
 use crate::rules::{Context, Finding, Report};
+use crate::text::wording::quoted;
 use crate::tokenizer::{ROLES, Tokenizer};
 
 rule! {

@@ -1,9 +1,9 @@
 use super::named;
 use crate::files::names;
 use crate::report::fix::{Edit, Fix};
-use crate::report::wording::quoted;
 use crate::rules::model::{Model, Setting};
 use crate::rules::{Context, Finding, Report, Severity};
+use crate::text::wording::quoted;
 use crate::tokenizer::Tokenizer;
 
 rule! {

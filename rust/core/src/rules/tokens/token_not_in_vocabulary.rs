@@ -2,9 +2,9 @@ use super::{declared, look_alike, named};
 use crate::files::{Folder, names};
 use crate::formats::json;
 use crate::report::fix::Fix;
-use crate::report::wording::quoted;
 use crate::rules::model::Model;
 use crate::rules::{Context, Finding, Report, Severity};
+use crate::text::wording::quoted;
 use crate::tokenizer::{Named, Origin, ROLES, Source, Tokenizer, is_everyday};
 
 rule! {

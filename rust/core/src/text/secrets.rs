@@ -3,8 +3,6 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::files::Folder;
-
 /// A credential that its issuer marks with a prefix.
 struct Shape {
     prefix: &'static str,
@@ -32,7 +30,7 @@ const SHAPES: [Shape; 10] = [
 ];
 
 /// Keys whose value is a credential whatever it looks like.
-const KEYS: [&str; 13] = [
+pub const KEYS: [&str; 13] = [
     "token",
     "use_auth_token",
     "auth_token",
@@ -47,7 +45,7 @@ const KEYS: [&str; 13] = [
     "aws_secret_access_key",
     "password",
 ];
-const SHORTEST_KEYED_VALUE: usize = 8;
+pub const SHORTEST_KEYED_VALUE: usize = 8;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Secret {
@@ -69,39 +67,6 @@ pub fn mask(text: &str) -> Cow<'_, str> {
         copied = range.end;
     }
     if copied == 0 { Cow::Borrowed(text) } else { Cow::Owned(masked + &text[copied..]) }
-}
-
-/// The credentials in one folder that only their key gives away.
-///
-/// From transformers 5.0 on, a key such as `use_auth_token` also names a special token, which rules quote without it.
-pub struct Saved<'a>(Vec<&'a str>);
-
-impl<'a> Saved<'a> {
-    pub fn of(folder: &'a Folder) -> Self {
-        let settings = folder.tokenizer_config.content().and_then(|file| file.config.root.as_object());
-        let secrets = settings
-            .into_iter()
-            .flatten()
-            .filter_map(|(key, value)| value.as_str().filter(|value| is_keyed_secret(key, value)));
-        Self(secrets.take(KEYS.len()).collect())
-    }
-
-    /// As [`mask`], and also hides these credentials, even where they are cut short.
-    pub fn mask<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let mut masked = mask(text);
-        for secret in &self.0 {
-            let mut from = 0;
-            while let Some(start) = masked[from..].find(&secret[..SHORTEST_KEYED_VALUE]).map(|at| from + at) {
-                from = start + masked[start..].bytes().zip(secret.bytes()).take_while(|(a, b)| a == b).count();
-                masked.to_mut().replace_range(start..from, &"*".repeat(from - start));
-            }
-        }
-        masked
-    }
-
-    pub fn appear_in(&self, text: &str) -> bool {
-        matches!(self.mask(text), Cow::Owned(_))
-    }
 }
 
 /// The credentials in any text, in order. Each is ASCII, so masking keeps byte offsets too.

@@ -6,7 +6,7 @@ const LISTED_ITEMS: usize = 5;
 /// Text from a file, in backticks, cut short if it is long, with what is invisible spelled out.
 pub fn quoted(text: &str) -> String {
     // Masked here already, as a credential that is cut short has no shape.
-    let text = crate::report::secrets::mask(text);
+    let text = crate::text::secrets::mask(text);
     let mut quoted = String::from(if text.is_empty() { "`\"\"" } else { "`" });
     for letter in text.chars().take(QUOTED_CHARS) {
         if letter.is_control() || letter.is_whitespace() && letter != ' ' {
