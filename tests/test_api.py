@@ -28,6 +28,8 @@ def rules(result):
 
 def test_the_frames_have_the_promised_columns(mirror):
     result = scanner.scan(mirror)
+    place = {"file": pl.String, "line": pl.Int64, "column": pl.Int64, "pointer": pl.String, "label": pl.String}
+    place |= {"excerpt": pl.String, "excerpt_start": pl.Int64, "excerpt_length": pl.Int64}
     promised = {
         "tokenizers": {
             pl.String: "name path repo revision status reason declared_class model_type algorithm saved_by bos_token "
@@ -35,6 +37,7 @@ def test_the_frames_have_the_promised_columns(mirror):
             pl.Int64: "vocab_size added_token_count model_max_length errors warnings downloads",
             pl.Boolean: "gated supports_system supports_tools supports_assistant_mask",
             pl.Datetime("us", "UTC"): "last_modified",
+            pl.List(pl.Struct({"rule": pl.String, "reason": pl.String})): "not_checked",
         },
         "verdicts": {
             pl.String: "name transformers verdict class tokens differs_on reason",
@@ -44,6 +47,7 @@ def test_the_frames_have_the_promised_columns(mirror):
             pl.String: "name rule severity file pointer message help fix fingerprint excerpt",
             pl.Int64: "line column excerpt_start excerpt_length",
             pl.List(pl.String): "transformers",
+            pl.List(pl.Struct(place)): "related",
         },
     }
     for table, types in promised.items():

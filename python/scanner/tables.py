@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     import polars as pl
 
 SCHEMA_VERSION = 1
+# The columns that were added within this schema version. They are null in a scan that was saved before them.
+LATER_COLUMNS = {"tokenizers": ("not_checked",), "findings": ("related",)}
 
 
 class About(NamedTuple):
@@ -41,7 +43,7 @@ class Table:
         return [dict(zip(names, row, strict=True)) for row in zip(*map(self.core.column, names), strict=True)]
 
     def counts(self, name: str) -> Counter[Any]:
-        return Counter(self.core.string_counts(name) or _hashable(self.core.column(name)))
+        return Counter(self.core.string_counts(name) or map(_hashable, self.core.column(name)))
 
     def frame(self) -> pl.DataFrame:
         if self._frame is None:
@@ -58,5 +60,7 @@ def _from_parquet(data: bytes) -> Table:
     return Table(pl.read_parquet(data))
 
 
-def _hashable(values: list[Any]) -> list[Any]:
-    return [tuple(value) if isinstance(value, list) else value for value in values]
+def _hashable(value: object) -> object:
+    if isinstance(value, dict):
+        return tuple(value.values())
+    return tuple(map(_hashable, value)) if isinstance(value, list) else value

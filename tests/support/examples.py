@@ -47,9 +47,14 @@ class Raises:
         return isinstance(value, dict) and self.text in value.get("error", "")
 
 
+def where(place):
+    position = ":".join(str(place[key]) for key in ("file", "line", "column") if place[key] is not None)
+    return f"{position} {place['pointer'] or ''}".rstrip()
+
+
 def render(finding):
-    place = ":".join(str(finding[key]) for key in ("file", "line", "column") if finding[key] is not None)
-    lines = [f"{finding['severity']}: {finding['message']}", f"  at: {place} {finding['pointer'] or ''}".rstrip()]
+    lines = [f"{finding['severity']}: {finding['message']}", f"  at: {where(finding)}"]
+    lines += [f"  related: {where(place)} ({place['label']})" for place in finding["related"]]
     lines.append(f"  releases: {', '.join(finding['transformers'] or [])}".rstrip())
     lines += [f"  {key}: {finding[key]}" for key in ("help", "fix") if finding[key]]
     return "\n".join(lines)

@@ -90,6 +90,7 @@ def hostile_scan(texts=HOSTILE, copies=1):
     for text in texts:
         columns = dict.fromkeys(["path", "reason", "declared_class", "model_type", "eos_token", "vocab_hash"], text)
         hit = finding(file=text, pointer=text, message=f"{text} `{text}`", help=text, excerpt=text, excerpt_start=1)
+        hit["related"] = [{key: hit[key] for key in ("file", "line", "pointer", "excerpt")} | {"label": text}]
         rows += [tokenizer(f"{text}{copy}", hit, new="fails", **columns) for copy in range(copies)]
         rows.append(tokenizer(f"{text}!", status="incomplete", reason=text))
     return scan_of(*rows)

@@ -83,9 +83,12 @@ def _fixed(old: ScanResult, new: ScanResult) -> pl.DataFrame:
     releases = pl.col("transformers")
     looked_for = releases.list.eval(pl.element().is_in(new.releases)).list.any() | (releases.list.len() == 0)
     checked = new.tokenizers.filter(pl.col("status") == "checked")
+    not_run = checked.select("name", "not_checked").filter(pl.col("not_checked").list.len() > 0)
+    not_run = not_run.explode("not_checked").unnest("not_checked")
     return (
         old.findings.filter(looked_for, ~pl.col("rule").is_in(list(set(old.rules) - set(new.rules))))
         .join(checked, on="name", how="semi", maintain_order="left")
+        .join(not_run, on=["name", "rule"], how="anti", maintain_order="left")
         .join(new.findings, on=IDENTITY, how="anti", maintain_order="left")
     )
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 from typing import TYPE_CHECKING, TextIO
 
+from scanner.report.phrases import position
 from scanner.report.terminal import printable
 
 if TYPE_CHECKING:
@@ -24,7 +25,7 @@ def write(view: View, stream: TextIO) -> None:
 
 def _cell(value: object) -> object:
     if isinstance(value, list):
-        value = " ".join(value)
+        value = " ".join(position(item["file"], item) if isinstance(item, dict) else item for item in value)
     if not isinstance(value, str):
         return value
     text = printable(value)

@@ -70,8 +70,10 @@ def _data(view: View) -> dict[str, Any]:
             column: largest_families(result, column, FAMILIES_SHOWN).to_dicts()
             for column in ("vocab_hash", "template_hash")
         },
-        "tokenizers": _columns(result.tokenizers.with_columns(pl.col("last_modified").dt.strftime("%Y-%m-%d"))),
-        "findings": _columns(owned(findings).drop("fingerprint")),
+        "tokenizers": _columns(
+            result.tokenizers.drop("not_checked").with_columns(pl.col("last_modified").dt.strftime("%Y-%m-%d"))
+        ),
+        "findings": _columns(owned(findings).drop("fingerprint", "related")),
     }
 
 

@@ -79,6 +79,10 @@ def caveats(view: View) -> list[str]:
         sentences.append("Only configs were read, so a verdict that depends on other files is unknown.")
     if len(view.result.rules) < len(catalogue.rules()):
         sentences.append(f"{len(view.result.rules)} of the {len(catalogue.rules())} rules ran.")
+    if reasons := view.table("tokenizers").core.field_counts("not_checked", "reason"):
+        commonest = sorted(reasons, key=lambda reason: -reasons[reason])
+        parts = (f"in {count(reasons[reason], 'tokenizer')} because {reason}" for reason in commonest)
+        sentences.append(f"Some rules could not run: {'; '.join(parts)}.")
     if view.in_baseline:
         sentences.append(f"{count(view.in_baseline, 'finding is', 'findings are')} in the baseline.")
     if view.result.ignored:

@@ -54,18 +54,27 @@ def _rule(name: str) -> dict[str, Any]:
     }
 
 
-def _result(finding: Row, view: View) -> dict[str, Any]:
-    place: dict[str, Any] = {"artifactLocation": {"uri": _uri(view.path_of(finding))}}
+def _location(place: Row, view: View) -> dict[str, Any]:
+    physical: dict[str, Any] = {"artifactLocation": {"uri": _uri(view.path_of(place))}}
     # GitHub wants a region even for a finding about a whole file.
-    place["region"] = {"startLine": finding["line"] or 1, "startColumn": finding["column"] or 1}
-    location: dict[str, Any] = {"physicalLocation": place}
-    if finding["pointer"]:
-        location["logicalLocations"] = [{"fullyQualifiedName": finding["pointer"], "kind": "property"}]
+    physical["region"] = {"startLine": place["line"] or 1, "startColumn": place["column"] or 1}
+    location: dict[str, Any] = {"physicalLocation": physical}
+    if place["pointer"]:
+        location["logicalLocations"] = [{"fullyQualifiedName": place["pointer"], "kind": "property"}]
+    return location
+
+
+def _result(finding: Row, view: View) -> dict[str, Any]:
+    related = [
+        {"id": number, **_location(finding | place, view), "message": _message(place["label"])}
+        for number, place in enumerate(finding["related"] or (), start=1)
+    ]
     return {
         "ruleId": finding["rule"],
         "level": _LEVELS[finding["severity"]],
         "message": _message(finding["message"], *remarks(finding, view)),
-        "locations": [location],
+        "locations": [_location(finding, view)],
+        **({"relatedLocations": related} if related else {}),
         "partialFingerprints": {"scanner/v1": f"{finding['name']}:{finding['fingerprint']}"},
         "properties": {"tokenizer": finding["name"], "transformers": finding["transformers"], "fix": finding["fix"]},
     }

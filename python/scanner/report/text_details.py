@@ -30,13 +30,13 @@ def _write_finding(finding: Row, view: View, terminal: Terminal) -> None:
     severity = finding["severity"]
     heading = f"{severity}[{finding['rule']}]"
     terminal.headline((heading, severity), finding["message"])
-    gutter = " " * len(str(finding["line"] or 1))
+    related = [finding | place for place in finding["related"] or ()]
+    gutter = " " * max(len(str(place["line"] or 1)) for place in (finding, *related))
     terminal.line((f"{gutter}--> ", "frame"), position(view.path_of(finding), finding))
-    if finding["excerpt"]:
-        before, marked, after = _fit_excerpt(finding, terminal.width - len(gutter) - 3)
-        terminal.line((f"{gutter} |", "frame"))
-        terminal.line((f"{finding['line'] or gutter} | ", "frame"), before, marked, after)
-        terminal.line((f"{gutter} | ", "frame"), " " * cells(before), ("^" * max(1, cells(marked)), severity))
+    _write_excerpt(finding, gutter, "^", severity, terminal)
+    for place in related:
+        terminal.line((f"{gutter}==> ", "frame"), position(view.path_of(place), place), f": {place['label']}")
+        _write_excerpt(place, gutter, "-", "frame", terminal)
     remarks = {
         "affects": affected(finding, view),
         "help": finding["help"],
@@ -46,6 +46,14 @@ def _write_finding(finding: Row, view: View, terminal: Terminal) -> None:
         if text:
             terminal.paragraph([(f"{gutter} = ", "frame"), (f"{label}: ", "strong")], text)
     terminal.line()
+
+
+def _write_excerpt(place: Row, gutter: str, underline: str, style: str, terminal: Terminal) -> None:
+    if place["excerpt"]:
+        before, marked, after = _fit_excerpt(place, terminal.width - len(gutter) - 3)
+        terminal.line((f"{gutter} |", "frame"))
+        terminal.line((f"{place['line'] or '':>{len(gutter)}} | ", "frame"), before, marked, after)
+        terminal.line((f"{gutter} | ", "frame"), " " * cells(before), (underline * max(1, cells(marked)), style))
 
 
 def _fit_excerpt(finding: Row, room: int) -> tuple[str, str, str]:

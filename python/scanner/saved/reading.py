@@ -13,7 +13,7 @@ import polars as pl
 from scanner import _core
 from scanner.errors import SavedScanError
 from scanner.saved import FIRST, SCAN_KEY, VERSION_KEY, table_file
-from scanner.tables import SCHEMA_VERSION, About, Table
+from scanner.tables import LATER_COLUMNS, SCHEMA_VERSION, About, Table
 
 _REQUIRED = {"tokenizers", "verdicts", "findings"}
 
@@ -87,6 +87,8 @@ def _frame(name: str, data: bytes) -> pl.DataFrame:
     """A later release may add columns within a schema version. They are left out."""
     frame = pl.read_parquet(io.BytesIO(data))
     expected = pl.DataFrame(_core.empty_tables()[name]).schema
+    lacking = [column for column in LATER_COLUMNS.get(name, ()) if column not in frame.columns]
+    frame = frame.with_columns(pl.lit(None, expected[column]).alias(column) for column in lacking)
     for column, dtype in expected.items():
         if frame.schema.get(column) != dtype:
             raise ValueError(f"it has no {column} column of type {dtype}")

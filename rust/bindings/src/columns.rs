@@ -3,7 +3,12 @@
 use std::sync::Arc;
 
 use arrow_array::builder::{LargeListBuilder, StringViewBuilder};
-use arrow_array::{ArrayRef, BooleanArray, Int64Array, RecordBatch, TimestampMicrosecondArray};
+use arrow_array::{
+    ArrayRef, BooleanArray, Int64Array, LargeListArray, RecordBatch, StructArray, TimestampMicrosecondArray,
+};
+use arrow_buffer::OffsetBuffer;
+use arrow_schema::Field;
+use scanner_core::report::excerpt::Excerpt;
 use scanner_core::report::rows::{AddedTokenRow, FindingRow, ROLES, Scanned, TokenizerRow, VerdictRow};
 
 pub const TABLES: [&str; 4] = ["tokenizers", "verdicts", "findings", "added_tokens"];
@@ -27,7 +32,7 @@ impl Batch {
     }
 }
 
-fn tokenizers(mut table: Columns<TokenizerRow>) -> RecordBatch {
+fn tokenizers(mut table: Columns<&TokenizerRow>) -> RecordBatch {
     table.unique_text("path", |row| row.path.as_ref());
     table.text("repo", |row| row.origin.repo.as_ref());
     table.text("revision", |row| row.origin.revision.as_ref());
@@ -55,10 +60,18 @@ fn tokenizers(mut table: Columns<TokenizerRow>) -> RecordBatch {
     table.flag("supports_tools", |row| row.supports_tools);
     table.flag("supports_assistant_mask", |row| row.supports_assistant_mask);
     table.time("last_modified", |row| row.origin.last_modified);
+    table.records(
+        "not_checked",
+        |row| row.not_checked.as_deref().map(<[_]>::iter),
+        |fields| {
+            fields.text("rule", |skipped| Some(skipped.check.name));
+            fields.text("reason", |skipped| Some(skipped.reason.as_str()));
+        },
+    );
     table.finish()
 }
 
-fn verdicts(mut table: Columns<VerdictRow>) -> RecordBatch {
+fn verdicts(mut table: Columns<&VerdictRow>) -> RecordBatch {
     table.text("transformers", |row| Some(row.loader.version()));
     table.text("verdict", |row| Some(row.verdict.as_str()));
     table.text("class", |row| row.class);
@@ -71,25 +84,33 @@ fn verdicts(mut table: Columns<VerdictRow>) -> RecordBatch {
     table.finish()
 }
 
-fn findings(mut table: Columns<FindingRow>) -> RecordBatch {
+fn findings(mut table: Columns<&FindingRow>) -> RecordBatch {
     table.text("rule", |row| Some(row.reported.rule.name));
     table.text("severity", |row| Some(row.reported.severity.as_str()));
     table.text("file", |row| Some(&row.reported.finding.file));
-    table.integer("line", |row| row.excerpt.as_ref().map(|excerpt| excerpt.line));
-    table.integer("column", |row| row.excerpt.as_ref().map(|excerpt| excerpt.column));
+    table.position(|row| row.excerpt.as_ref());
     table.text("pointer", |row| row.reported.finding.pointer.as_ref());
     table.text("message", |row| Some(&row.reported.finding.message));
     table.text("help", |row| row.reported.finding.help.as_ref());
     table.list("transformers", |row| row.reported.finding.loaders.iter().map(|release| release.version()));
     table.text("fix", |row| row.reported.finding.fix.as_ref().map(|fix| fix.safety.as_str()));
     table.text("fingerprint", |row| Some(format!("{:016x}", row.reported.fingerprint)));
-    table.text("excerpt", |row| row.excerpt.as_ref().map(|excerpt| &excerpt.text));
-    table.integer("excerpt_start", |row| row.excerpt.as_ref().map(|excerpt| excerpt.start));
-    table.integer("excerpt_length", |row| row.excerpt.as_ref().map(|excerpt| excerpt.length));
+    table.excerpt(|row| row.excerpt.as_ref());
+    table.records(
+        "related",
+        |row| Some(row.reported.finding.related.iter().zip(&row.related_excerpts)),
+        |fields| {
+            fields.text("file", |(place, _)| Some(&place.file));
+            fields.position(|(_, excerpt)| excerpt.as_ref());
+            fields.text("pointer", |(place, _)| place.pointer.as_ref());
+            fields.text("label", |(place, _)| Some(place.label));
+            fields.excerpt(|(_, excerpt)| excerpt.as_ref());
+        },
+    );
     table.finish()
 }
 
-fn added_tokens(mut table: Columns<AddedTokenRow>) -> RecordBatch {
+fn added_tokens(mut table: Columns<&AddedTokenRow>) -> RecordBatch {
     table.text("content", |row| Some(&row.token.content));
     table.integer("id", |row| row.id);
     table.integer("declared_id", |row| row.declared_id);
@@ -101,54 +122,84 @@ fn added_tokens(mut table: Columns<AddedTokenRow>) -> RecordBatch {
     table.finish()
 }
 
-/// A table being built. Its first column is the tokenizer's name.
-struct Columns<'a, R> {
-    rows: Vec<&'a R>,
+/// A table being built. A row is a reference, or a pair of them.
+struct Columns<R> {
+    rows: Vec<R>,
     arrays: Vec<(&'static str, ArrayRef)>,
 }
 
-impl<'a, R> Columns<'a, R> {
+impl<'a, R> Columns<&'a R> {
+    /// The first column is the tokenizer's name.
     fn new(scanned: &'a [Scanned], rows_of: impl Fn(&'a Scanned) -> &'a [R]) -> Self {
         let rows: Vec<_> = scanned.iter().flat_map(&rows_of).collect();
         let names = scanned.iter().flat_map(|one| std::iter::repeat_n(Some(&one.name), rows_of(one).len()));
         Self { arrays: vec![("name", strings(StringViewBuilder::with_capacity(rows.len()), names))], rows }
     }
+}
 
-    fn cells<T>(&self, cell: impl Fn(&'a R) -> T) -> impl Iterator<Item = T> {
+impl<R: Copy> Columns<R> {
+    fn cells<T>(&self, cell: impl Fn(R) -> T) -> impl Iterator<Item = T> {
         self.rows.iter().copied().map(cell)
     }
 
     /// Equal strings are stored once: most messages and remedies repeat.
-    fn text<T: AsRef<str>>(&mut self, name: &'static str, cell: impl Fn(&'a R) -> Option<T>) {
+    fn text<T: AsRef<str>>(&mut self, name: &'static str, cell: impl Fn(R) -> Option<T>) {
         let builder = StringViewBuilder::with_capacity(self.rows.len()).with_deduplicate_strings();
         self.arrays.push((name, strings(builder, self.cells(cell))));
     }
 
-    fn unique_text<T: AsRef<str>>(&mut self, name: &'static str, cell: impl Fn(&'a R) -> Option<T>) {
+    fn unique_text<T: AsRef<str>>(&mut self, name: &'static str, cell: impl Fn(R) -> Option<T>) {
         self.arrays.push((name, strings(StringViewBuilder::with_capacity(self.rows.len()), self.cells(cell))));
     }
 
-    fn integer<T: TryInto<i64>>(&mut self, name: &'static str, cell: impl Fn(&'a R) -> Option<T>) {
+    fn integer<T: TryInto<i64>>(&mut self, name: &'static str, cell: impl Fn(R) -> Option<T>) {
         let array: Int64Array = self.cells(|row| cell(row)?.try_into().ok()).collect();
         self.arrays.push((name, Arc::new(array)));
     }
 
-    fn flag(&mut self, name: &'static str, cell: impl Fn(&'a R) -> Option<bool>) {
+    fn flag(&mut self, name: &'static str, cell: impl Fn(R) -> Option<bool>) {
         let array: BooleanArray = self.cells(cell).collect();
         self.arrays.push((name, Arc::new(array)));
     }
 
-    fn time(&mut self, name: &'static str, cell: impl Fn(&'a R) -> Option<i64>) {
+    fn time(&mut self, name: &'static str, cell: impl Fn(R) -> Option<i64>) {
         let array: TimestampMicrosecondArray = self.cells(cell).collect();
         self.arrays.push((name, Arc::new(array.with_timezone("UTC"))));
     }
 
-    fn list<L: Iterator<Item = &'static str>>(&mut self, name: &'static str, cell: impl Fn(&'a R) -> L) {
+    fn list<L: Iterator<Item = &'static str>>(&mut self, name: &'static str, cell: impl Fn(R) -> L) {
         let mut lists = LargeListBuilder::with_capacity(StringViewBuilder::with_capacity(0), self.rows.len());
         for items in self.cells(cell) {
             lists.append_value(items.map(Some));
         }
         self.arrays.push((name, Arc::new(lists.finish())));
+    }
+
+    fn position<'a>(&mut self, excerpt: impl Fn(R) -> Option<&'a Excerpt>) {
+        self.integer("line", |row| Some(excerpt(row)?.line));
+        self.integer("column", |row| Some(excerpt(row)?.column));
+    }
+
+    fn excerpt<'a>(&mut self, excerpt: impl Fn(R) -> Option<&'a Excerpt>) {
+        self.text("excerpt", |row| Some(&excerpt(row)?.text));
+        self.integer("excerpt_start", |row| Some(excerpt(row)?.start));
+        self.integer("excerpt_length", |row| Some(excerpt(row)?.length));
+    }
+
+    /// A column of lists of structs. `fill` adds the structs' fields as it would add columns.
+    fn records<L: ExactSizeIterator<Item: Copy>>(
+        &mut self,
+        name: &'static str,
+        cell: impl Fn(R) -> Option<L>,
+        fill: impl FnOnce(&mut Columns<L::Item>),
+    ) {
+        let offsets = OffsetBuffer::from_lengths(self.cells(|row| cell(row).map_or(0, |items| items.len())));
+        let present = self.cells(|row| cell(row).is_some()).collect();
+        let mut fields = Columns { rows: self.cells(&cell).flatten().flatten().collect(), arrays: Vec::new() };
+        fill(&mut fields);
+        let items: ArrayRef = Arc::new(StructArray::from(fields.finish()));
+        let field = Arc::new(Field::new_list_field(items.data_type().clone(), true));
+        self.arrays.push((name, Arc::new(LargeListArray::new(field, offsets, items, Some(present)))));
     }
 
     fn finish(self) -> RecordBatch {

@@ -3,16 +3,17 @@
 use std::collections::{BTreeMap, HashMap};
 use std::error::Error;
 use std::ffi::CStr;
+use std::ops::Range;
 
 use arrow_array::cast::AsArray;
 use arrow_array::ffi_stream::{FFI_ArrowArrayStream, RecordBatchStreamReader};
 use arrow_array::types::{Int64Type, TimestampMicrosecondType};
-use arrow_array::{Array, ArrayRef, RecordBatch, RecordBatchIterator, RecordBatchReader};
+use arrow_array::{Array, ArrayRef, LargeListArray, RecordBatch, RecordBatchIterator, RecordBatchReader};
 use arrow_schema::{DataType, SchemaRef};
 use pyo3::IntoPyObjectExt;
 use pyo3::exceptions::{PyKeyError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyCapsule, PyList, PyString};
+use pyo3::types::{PyCapsule, PyDict, PyList, PyString};
 use scanner_core::engine;
 
 use crate::options::usage_error;
@@ -103,6 +104,28 @@ impl Table {
         }
         Ok(Some(counts))
     }
+
+    /// For a column of lists of structs, how many rows have each value of a text field in their list.
+    fn field_counts(&self, name: &str, field: &str) -> PyResult<BTreeMap<&str, usize>> {
+        let (mut counts, mut seen) = (BTreeMap::new(), Vec::new());
+        let missing = || PyKeyError::new_err(field.to_owned());
+        for array in self.arrays(name)? {
+            let lists = array.as_list_opt::<i64>().ok_or_else(missing)?;
+            let texts =
+                lists.values().as_struct_opt().and_then(|items| items.column_by_name(field)?.as_string_view_opt());
+            let texts = texts.ok_or_else(missing)?;
+            for row in (0..lists.len()).filter(|row| lists.is_valid(*row)) {
+                seen.clear();
+                for text in items_of(lists, row).map(|item| texts.value(item)) {
+                    if !seen.contains(&text) {
+                        seen.push(text);
+                        *counts.entry(text).or_default() += 1;
+                    }
+                }
+            }
+        }
+        Ok(counts)
+    }
 }
 
 /// Runs work on whole tables, with the GIL released. A few columns hold most bytes, so more threads would stand idle.
@@ -120,7 +143,6 @@ fn value_error(error: impl Error) -> PyErr {
     PyValueError::new_err(error.to_string())
 }
 
-/// Equal strings become one object, since most columns repeat a few values.
 fn cell<'a, 'py>(
     py: Python<'py>,
     array: &'a dyn Array,
@@ -135,14 +157,34 @@ fn cell<'a, 'py>(
         DataType::Int64 => array.as_primitive::<Int64Type>().value(row).into_bound_py_any(py),
         DataType::Timestamp(..) => datetime(py, array.as_primitive::<TimestampMicrosecondType>().value(row)),
         DataType::LargeList(_) => {
-            let items = array.as_list::<i64>().value(row);
-            PyList::new(py, items.as_string_view())?.into_bound_py_any(py)
+            let lists = array.as_list::<i64>();
+            let items = items_of(lists, row).map(|item| cell(py, lists.values(), item, strings));
+            items.collect::<PyResult<Vec<_>>>()?.into_bound_py_any(py)
         }
-        _ => {
-            let text = array.as_string_view().value(row);
-            Ok(strings.entry(text).or_insert_with(|| PyString::new(py, text)).clone().into_any())
+        DataType::Struct(fields) => {
+            let record = PyDict::new(py);
+            for (field, values) in fields.iter().zip(array.as_struct().columns()) {
+                record.set_item(shared_string(py, field.name(), strings), cell(py, values, row, strings)?)?;
+            }
+            Ok(record.into_any())
         }
+        _ => Ok(shared_string(py, array.as_string_view().value(row), strings)),
     }
+}
+
+/// Equal strings become one object, since most columns repeat a few values.
+fn shared_string<'a, 'py>(
+    py: Python<'py>,
+    text: &'a str,
+    strings: &mut HashMap<&'a str, Bound<'py, PyString>>,
+) -> Bound<'py, PyAny> {
+    strings.entry(text).or_insert_with(|| PyString::new(py, text)).clone().into_any()
+}
+
+/// Where the items of one row's list lie among the values of all rows.
+fn items_of(lists: &LargeListArray, row: usize) -> Range<usize> {
+    let bound = |row: usize| usize::try_from(lists.value_offsets()[row]).unwrap_or_default();
+    bound(row)..bound(row + 1)
 }
 
 fn datetime(py: Python<'_>, microseconds: i64) -> PyResult<Bound<'_, PyAny>> {

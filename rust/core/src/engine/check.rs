@@ -8,7 +8,8 @@ use crate::compare::{Comparer, Drift};
 use crate::files::Folder;
 use crate::limits::{FRAMING_TOKENS, NAMED_TOKENS};
 use crate::loaders::{self, Outcome};
-use crate::rules::{Context, Report, Reported};
+use crate::report::{NotChecked, Reason};
+use crate::rules::{Context, Gaps, Report, Reported};
 use crate::settings::Settings;
 use crate::source::{Candidate, Contents, Reader};
 use crate::template;
@@ -30,6 +31,8 @@ pub struct Checked {
     /// In the order of the rules, without those that the settings ignore for this name.
     pub findings: Vec<Reported>,
     pub ignored: usize,
+    /// In the order of the rules. `None` where a limit kept all of them from running.
+    pub not_checked: Option<Vec<NotChecked>>,
     pub template: template::Columns,
     /// The limit that a rule met.
     pub incomplete: Option<String>,
@@ -54,7 +57,15 @@ impl<'a> Checker<'a> {
         let outcomes = loaders::load_each(folder, &settings.loaders);
         if let Some(reason) = too_many_tokens(folder, &outcomes) {
             let (drifts, template) = (vec![None; outcomes.len()], template::Columns::default());
-            return Checked { outcomes, drifts, template, findings: Vec::new(), ignored: 0, incomplete: Some(reason) };
+            return Checked {
+                outcomes,
+                drifts,
+                template,
+                findings: Vec::new(),
+                ignored: 0,
+                not_checked: None,
+                incomplete: Some(reason),
+            };
         }
         let drifts = self.compare_with_reference(&outcomes);
         let templates = template::analyse(folder, &outcomes, &self.templates);
@@ -63,15 +74,22 @@ impl<'a> Checker<'a> {
         if let Some(limit) = drifts.iter().flatten().find_map(|drift| drift.exceeded) {
             report.incomplete(format!("token drift was not checked: {limit}"));
         }
+        let gaps = Gaps::of(&context);
+        // The user who asks for configs only knows that, and every row would repeat it for half of the rules.
+        let is_news = |reason: &Reason| !(settings.configs_only && *reason == Reason::OnlyConfigRead);
         for &(rule, severity) in &settings.rules {
+            if let Some(reason) = rule.needs.iter().filter_map(|need| gaps.reason(*need)).find(is_news) {
+                report.not_checked(reason);
+            }
             (rule.check)(&context, &mut report);
             report.close(rule, severity, &settings.loaders);
         }
-        let Report { mut findings, incomplete, .. } = report;
+        let Report { mut findings, mut not_checked, incomplete, .. } = report;
         let found = findings.len();
         findings.retain(|reported| !settings.ignores(&folder.name, reported.rule));
-        let template = templates.columns();
-        Checked { outcomes, drifts, template, ignored: found - findings.len(), findings, incomplete }
+        not_checked.retain(|skipped| !settings.ignores(&folder.name, skipped.check));
+        let (template, not_checked) = (templates.columns(), Some(not_checked));
+        Checked { outcomes, drifts, template, ignored: found - findings.len(), findings, not_checked, incomplete }
     }
 
     /// Loaders that agree share one tokenizer, which is compared once for all of them.

@@ -9,8 +9,8 @@ use super::describe::describe;
 use crate::compare::Drift;
 use crate::files::{Folder, names};
 use crate::loaders::{Outcome, Verdict};
-use crate::report::excerpt;
-use crate::report::finding::{Severity, Text};
+use crate::report::excerpt::{self, Excerpt, Target};
+use crate::report::finding::{Anchor, Severity, Text};
 use crate::report::rows::{AddedTokenRow, FindingRow, ROLES, Scanned, Status, TokenizerRow, VerdictRow};
 use crate::report::saved_secrets::SavedSecrets;
 use crate::rules::Reported;
@@ -52,6 +52,7 @@ pub fn checked(candidate: &Candidate, settings: &Settings, contents: &Contents, 
         ..identity(candidate)
     };
     describe(&mut tokenizer, &contents.folder, &checked);
+    tokenizer.not_checked = checked.not_checked;
     Scanned {
         name: candidate.name.clone(),
         tokenizer,
@@ -92,41 +93,59 @@ fn verdict(outcome: &Outcome, drift: Option<&Drift>, secrets: &SavedSecrets) -> 
 fn findings(
     candidate: &Candidate,
     contents: &Contents,
-    mut found: Vec<Reported>,
+    found: Vec<Reported>,
     secrets: &SavedSecrets,
 ) -> Vec<FindingRow> {
-    found.sort_by(|a, b| a.finding.file.cmp(&b.finding.file));
-    let mut excerpts = Vec::with_capacity(found.len());
-    for in_file in found.chunk_by(|a, b| a.finding.file == b.finding.file) {
-        let findings: Vec<_> = in_file.iter().map(|reported| &reported.finding).collect();
-        let file = &findings[0].file;
-        match contents.bytes(file) {
-            Some(bytes) => {
-                let recovered = contents.folder.recovered_text(file);
-                excerpts
-                    .extend(excerpt::locate(bytes, recovered, &findings, |pointers| contents.spans(file, pointers)));
-            }
-            None => excerpts.extend(findings.iter().map(|_| None)),
+    let places = found.iter().flat_map(|Reported { finding, .. }| {
+        let related = finding.related.iter().map(|place| (&*place.file, (place.pointer.as_deref(), Anchor::Value)));
+        std::iter::once((&*finding.file, (finding.pointer.as_deref(), finding.anchor))).chain(related)
+    });
+    let mut excerpts = locate(contents, places).into_iter();
+    let prepare_place = |file: &mut Text, pointer: &mut Option<Text>| {
+        if let Some(pointer) = pointer {
+            mask_text(pointer, secrets);
         }
-    }
-    let mut rows: Vec<_> =
-        found.into_iter().zip(excerpts).map(|(reported, excerpt)| FindingRow { reported, excerpt }).collect();
-    for FindingRow { reported: Reported { finding, .. }, .. } in &mut rows {
-        [Some(&mut finding.message), finding.help.as_mut(), finding.pointer.as_mut()]
-            .into_iter()
-            .flatten()
-            .for_each(|text| mask_text(text, secrets));
         if let Content::Config(path) = &candidate.content
-            && finding.file == names::TOKENIZER_CONFIG
+            && *file == names::TOKENIZER_CONFIG
         {
-            finding.file = source::display(path.file_name().unwrap_or_default()).into();
+            *file = source::display(path.file_name().unwrap_or_default()).into();
         }
-    }
+    };
+    let rows = found.into_iter().map(|mut reported| {
+        let finding = &mut reported.finding;
+        std::iter::once(&mut finding.message).chain(&mut finding.help).for_each(|text| mask_text(text, secrets));
+        prepare_place(&mut finding.file, &mut finding.pointer);
+        for place in &mut finding.related {
+            prepare_place(&mut place.file, &mut place.pointer);
+        }
+        let excerpt = excerpts.next().flatten();
+        let related_excerpts = excerpts.by_ref().take(finding.related.len()).collect();
+        FindingRow { reported, excerpt, related_excerpts }
+    });
+    let mut rows: Vec<_> = rows.collect();
     rows.sort_by(|a, b| {
         let place = |row: &FindingRow| row.excerpt.as_ref().map(|excerpt| (excerpt.line, excerpt.column));
         a.reported.finding.file.cmp(&b.reported.finding.file).then_with(|| place(a).cmp(&place(b)))
     });
     rows
+}
+
+/// The excerpt of each place, in the order given. Each file is searched once for all of its places.
+fn locate<'a>(contents: &Contents, places: impl Iterator<Item = (&'a str, Target<'a>)>) -> Vec<Option<Excerpt>> {
+    let mut places: Vec<_> = places.enumerate().map(|(index, (file, target))| (file, index, target)).collect();
+    places.sort_unstable_by_key(|(file, index, _)| (*file, *index));
+    let mut excerpts = vec![None; places.len()];
+    for in_file in places.chunk_by(|a, b| a.0 == b.0) {
+        let file = in_file[0].0;
+        let Some(bytes) = contents.bytes(file) else { continue };
+        let targets: Vec<_> = in_file.iter().map(|(.., target)| *target).collect();
+        let recovered = contents.folder.recovered_text(file);
+        let found = excerpt::locate(bytes, recovered, &targets, |pointers| contents.spans(file, pointers));
+        for ((_, index, _), excerpt) in in_file.iter().zip(found) {
+            excerpts[*index] = excerpt;
+        }
+    }
+    excerpts
 }
 
 /// Fixed wording holds nothing from the files.

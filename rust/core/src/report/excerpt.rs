@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::formats::json::span::Span;
-use crate::report::finding::{Anchor, Finding};
+use crate::report::finding::Anchor;
 use crate::text::secrets;
 
 /// The most characters of a line that are shown, and of those, the most that come before the place.
@@ -26,29 +26,32 @@ pub struct Excerpt {
     pub length: usize,
 }
 
-/// The excerpt of each of one file's findings. `recovered` is the text that a broken file's pointers refer to.
+/// A place in a file: a JSON pointer, and where at it to point.
+pub type Target<'a> = (Option<&'a str>, Anchor);
+
+/// The excerpt of each of one file's targets. `recovered` is the text that a broken file's pointers refer to.
 pub fn locate(
     bytes: &[u8],
     recovered: Option<&str>,
-    findings: &[&Finding],
+    targets: &[Target],
     spans_of: impl FnOnce(&[&str]) -> Vec<Option<Span>>,
 ) -> Vec<Option<Excerpt>> {
     let json = recovered.map_or(bytes, str::as_bytes);
     let (mut at_offsets, mut at_pointers, mut pointers) = (Vec::new(), Vec::new(), Vec::new());
-    for (index, finding) in findings.iter().enumerate() {
-        match (finding.anchor, &finding.pointer) {
-            (Anchor::Offset(offset), _) => at_offsets.push((index, offset..offset + 1)),
-            (_, Some(pointer)) if !pointer.is_empty() => pointers.push((index, pointer.as_ref())),
+    for (index, target) in targets.iter().enumerate() {
+        match *target {
+            (_, Anchor::Offset(offset)) => at_offsets.push((index, offset..offset + 1)),
+            (Some(pointer), _) if !pointer.is_empty() => pointers.push((index, pointer)),
             _ => {}
         }
     }
     if !pointers.is_empty() {
         let spans = spans_of(&pointers.iter().map(|(_, pointer)| *pointer).collect::<Vec<_>>());
         for ((index, _), span) in pointers.into_iter().zip(spans) {
-            at_pointers.extend(span.map(|span| (index, place(json, &span, findings[index].anchor))));
+            at_pointers.extend(span.map(|span| (index, place(json, &span, targets[index].1))));
         }
     }
-    let mut excerpts = vec![None; findings.len()];
+    let mut excerpts = vec![None; targets.len()];
     for (text, mut places) in [(bytes, at_offsets), (json, at_pointers)] {
         places.sort_unstable_by_key(|(_, place)| place.start);
         let mut cursor = Cursor::default();
@@ -146,10 +149,11 @@ fn window(text: &[u8], place: Range<usize>) -> (String, usize, usize) {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::report::finding::Finding;
 
     fn excerpt_of(text: &str, finding: &Finding) -> Excerpt {
         let spans_of = |pointers: &[&str]| crate::formats::json::span::locate(text.as_bytes(), pointers);
-        locate(text.as_bytes(), None, &[finding], spans_of).remove(0).unwrap()
+        locate(text.as_bytes(), None, &[(finding.pointer.as_deref(), finding.anchor)], spans_of).remove(0).unwrap()
     }
 
     fn only(text: &str, finding: &Finding) -> (usize, usize, String) {

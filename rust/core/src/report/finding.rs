@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use crate::loaders::Cause;
 use crate::loaders::Loader;
+use crate::report::check::Check;
 use crate::report::fix::Fix;
 
 /// Fixed wording is borrowed, so that most findings allocate little.
@@ -42,6 +43,22 @@ pub enum Anchor {
     InString(usize),
 }
 
+/// Another place that takes part in a finding, such as the other side of a conflict between two files.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Related {
+    pub file: Text,
+    /// Without one, the place is the file as a whole.
+    pub pointer: Option<Text>,
+    /// A few words on what stands there. They are fixed, so they hold nothing from the files.
+    pub label: &'static str,
+}
+
+impl Related {
+    pub fn at(file: impl Into<Text>, pointer: impl Into<Text>, label: &'static str) -> Self {
+        Self { file: file.into(), pointer: Some(pointer.into()), label }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Finding {
     /// Relative to the tokenizer's folder. The file need not exist.
@@ -59,6 +76,17 @@ pub struct Finding {
     pub fix: Option<Fix>,
     /// Stands in for the pointer in the fingerprint.
     pub subject: Option<Text>,
+    /// They are no part of the fingerprint.
+    pub related: Vec<Related>,
+}
+
+/// A finding with its rule, its final severity, and its releases in the order they were selected.
+#[derive(Clone, Debug)]
+pub struct Reported {
+    pub rule: Check,
+    pub severity: Severity,
+    pub fingerprint: u64,
+    pub finding: Finding,
 }
 
 impl Finding {
@@ -73,6 +101,7 @@ impl Finding {
             severity: None,
             fix: None,
             subject: None,
+            related: Vec::new(),
         }
     }
 
@@ -132,7 +161,14 @@ impl Finding {
         self
     }
 
-    /// Whether the two differ in nothing but releases, severity and remedy.
+    /// Adds a related place, or takes an `Option` of one. A place is listed once.
+    pub fn related(mut self, place: impl Into<Option<Related>>) -> Self {
+        let new = place.into().filter(|place| !self.related.contains(place));
+        self.related.extend(new);
+        self
+    }
+
+    /// Whether the two differ in nothing but releases, severity, remedy and related places.
     pub(crate) fn is_same_fault(&self, other: &Self) -> bool {
         self.pointer == other.pointer
             && self.anchor == other.anchor

@@ -6,7 +6,8 @@ use crate::files::AddedToken;
 use crate::loaders::Loader;
 use crate::loaders::Verdict;
 use crate::report::excerpt::Excerpt;
-use crate::rules::Reported;
+use crate::report::finding::Reported;
+use crate::report::not_checked::NotChecked;
 use crate::source::Origin;
 
 /// One tokenizer's rows in every table.
@@ -66,6 +67,8 @@ pub struct TokenizerRow {
     pub supports_system: Option<bool>,
     pub supports_tools: Option<bool>,
     pub supports_assistant_mask: Option<bool>,
+    /// `None` where no rule ran, which `status` explains.
+    pub not_checked: Option<Vec<NotChecked>>,
 }
 
 #[derive(Debug)]
@@ -85,6 +88,8 @@ pub struct VerdictRow {
 pub struct FindingRow {
     pub reported: Reported,
     pub excerpt: Option<Excerpt>,
+    /// Beside each of the finding's related places.
+    pub related_excerpts: Vec<Option<Excerpt>>,
 }
 
 #[derive(Debug)]

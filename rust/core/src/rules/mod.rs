@@ -3,7 +3,8 @@
 /// Declares the `RULE` of a file that also defines `fn check(&Context, &mut Report)`.
 ///
 /// The doc comment is the user's page, in Markdown. Its first paragraph is the summary. `fix` is the safest kind of
-/// fix that the rule offers, and is left out if there is none.
+/// fix that the rule offers, and is left out if there is none. `needs` lists each [`Need`] without which the rule
+/// misses faults, so that a scan can say that it was not checked.
 ///
 /// ```text
 /// rule! {
@@ -16,14 +17,22 @@
 ///     name: "split-special-tokens",
 ///     severity: Warning,
 ///     fix: Unsafe,
+///     needs: [Content(TOKENIZER_CONFIG)],
 /// }
 /// ```
 macro_rules! rule {
-    ($(#[doc = $line:literal])+ name: $name:literal, severity: $severity:ident $(, fix: $fix:ident)? $(,)?) => {
+    (
+        $(#[doc = $line:literal])+
+        name: $name:literal,
+        severity: $severity:ident,
+        $(fix: $fix:ident,)?
+        $(needs: [$($need:ident $(($file:ident))?),+],)?
+    ) => {
         pub(super) static RULE: $crate::rules::Rule = $crate::rules::Rule {
             name: $name,
             severity: $crate::report::finding::Severity::$severity,
             fix: rule!(@fix $($fix)?),
+            needs: &[$($($crate::rules::Need::$need $(($crate::files::names::$file))?),+)?],
             doc_comment: concat!($($line, "\n"),+),
             check,
         };
@@ -38,6 +47,7 @@ mod drift;
 mod files;
 mod load;
 mod model;
+mod needs;
 mod pipeline;
 mod privacy;
 mod remote_code;
@@ -48,11 +58,13 @@ mod tokens;
 
 pub use context::Context;
 pub(crate) use drift::is_about_ids;
+pub(crate) use needs::{Gaps, Need};
 pub use remote_code::column as remote_code_column;
 pub(crate) use remote_code::is_about_required_code;
-pub use report::{Report, Reported};
+pub use report::Report;
 
-pub use crate::report::finding::{Finding, Severity};
+use crate::report::Check;
+pub use crate::report::finding::{Finding, Related, Reported, Severity};
 
 pub static FAMILIES: [&Family; 9] = [
     &files::FAMILY,
@@ -80,11 +92,16 @@ pub struct Rule {
     pub severity: Severity,
     /// `safe` or `unsafe`.
     pub fix: Option<&'static str>,
+    pub(crate) needs: &'static [Need],
     doc_comment: &'static str,
     pub(crate) check: fn(&Context, &mut Report),
 }
 
 impl Rule {
+    pub fn id(&self) -> Check {
+        Check { name: self.name }
+    }
+
     pub fn family(&self) -> Option<&'static Family> {
         FAMILIES.into_iter().find(|family| family.rules.iter().any(|rule| rule.name == self.name))
     }

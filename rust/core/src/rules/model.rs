@@ -4,6 +4,7 @@ use foldhash::HashSet;
 
 use crate::files::{Folder, names};
 use crate::formats::json::{self, Value};
+use crate::report::finding::Related;
 
 /// Where a composite model keeps the config of the part that reads or writes text.
 const TEXT_PARTS: [&str; 9] = [
@@ -93,6 +94,12 @@ impl<'a> Model<'a> {
             .filter(|(_, part)| is_sized(part))
             .flat_map(|(_, part)| TABLE_SIZES.iter().filter_map(|key| part.get(key)?.as_i64()));
         Some(sizes.max().filter(|rows| *rows > 0)?.saturating_add(extra))
+    }
+
+    /// The `vocab_size` that gives this number of embeddings, where one key does.
+    pub fn size_place(self, rows: i64) -> Option<Related> {
+        let size = self.setting("vocab_size").filter(|size| size.value.as_i64() == Some(rows))?;
+        Some(Related::at(size.file, size.pointer, "the number of embeddings"))
     }
 
     /// The ids that mark the place of an image or the like. The model swaps those out before it embeds.

@@ -1,24 +1,19 @@
 //! Collects what the rules find in one tokenizer.
 
-use super::{Finding, Rule, Severity};
+use super::Rule;
 use crate::limits::FINDINGS_PER_FILE;
 use crate::loaders::Loader;
-
-/// A finding with its rule, its final severity, and its releases in the order they were selected.
-#[derive(Clone, Debug)]
-pub struct Reported {
-    pub rule: &'static Rule,
-    pub severity: Severity,
-    pub fingerprint: u64,
-    pub finding: Finding,
-}
+use crate::report::finding::{Finding, Reported, Severity};
+use crate::report::{NotChecked, Reason};
 
 #[derive(Debug, Default)]
 pub struct Report {
     /// From the rule that is running.
     pending: Vec<Finding>,
+    pending_reasons: Vec<Reason>,
     overflowed: bool,
     pub(crate) findings: Vec<Reported>,
+    pub(crate) not_checked: Vec<NotChecked>,
     pub(crate) incomplete: Option<String>,
 }
 
@@ -43,6 +38,13 @@ impl Report {
             && all.filter(|finding| finding.file == file).count() >= FINDINGS_PER_FILE
     }
 
+    /// Says that the running rule could not do all of its work. It may still add findings.
+    pub fn not_checked(&mut self, reason: Reason) {
+        if !self.pending_reasons.contains(&reason) {
+            self.pending_reasons.push(reason);
+        }
+    }
+
     /// Marks the tokenizer `incomplete`, because the rule met a limit. The reason names that limit.
     pub fn incomplete(&mut self, reason: impl Into<String>) {
         self.incomplete.get_or_insert_with(|| reason.into());
@@ -50,6 +52,7 @@ impl Report {
 
     /// Files what was added since the last call under `rule`. A severity from the user's settings beats any other.
     pub(crate) fn close(&mut self, rule: &'static Rule, severity: Option<Severity>, selected: &[Loader]) {
+        self.not_checked.extend(self.pending_reasons.drain(..).map(|reason| NotChecked { check: rule.id(), reason }));
         let first = self.findings.len();
         for mut finding in self.pending.drain(..) {
             let affected = std::mem::take(&mut finding.loaders);
@@ -57,7 +60,7 @@ impl Report {
                 selected.iter().copied().filter(|release| affected.is_empty() || affected.contains(release)).collect();
             let earlier = self.findings[first..].iter().filter(|other| other.finding.identity() == finding.identity());
             self.findings.push(Reported {
-                rule,
+                rule: rule.id(),
                 severity: severity.or(finding.severity).unwrap_or(rule.severity),
                 fingerprint: finding.fingerprint(rule.name, earlier.count()),
                 finding,
@@ -73,5 +76,10 @@ fn merge(earlier: &mut Finding, later: Finding) {
         earlier.loaders.extend(later.loaders);
     }
     earlier.severity = earlier.severity.max(later.severity);
+    for place in later.related {
+        if !earlier.related.contains(&place) {
+            earlier.related.push(place);
+        }
+    }
     earlier.fix = earlier.fix.take().or(later.fix);
 }

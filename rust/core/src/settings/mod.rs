@@ -8,6 +8,7 @@ pub use patterns::NamePatterns;
 pub use releases::{DEFAULT_RELEASES, modelled_release};
 
 use crate::loaders::Loader;
+use crate::report::Check;
 use crate::report::finding::Severity;
 use crate::rules::Rule;
 pub use crate::usage::UsageError;
@@ -75,7 +76,7 @@ impl Settings {
     }
 
     /// Whether the rule's findings are dropped for the tokenizer of this name.
-    pub fn ignores(&self, name: &str, rule: &Rule) -> bool {
+    pub fn ignores(&self, name: &str, rule: Check) -> bool {
         let mut ignores = self.ignore_by_name.iter();
         ignores.any(|(pattern, rules)| rules.iter().any(|other| other.name == rule.name) && pattern.matches(name))
     }

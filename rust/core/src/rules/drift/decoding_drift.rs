@@ -29,6 +29,7 @@ rule! {
     name: "decoding-drift",
     severity: Warning,
     fix: Unsafe,
+    needs: [Comparison],
 }
 
 const CLEAN_UP: &str = "clean_up_tokenization_spaces";

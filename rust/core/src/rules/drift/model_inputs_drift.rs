@@ -31,6 +31,7 @@ rule! {
     name: "model-inputs-drift",
     severity: Warning,
     fix: Unsafe,
+    needs: [Comparison],
 }
 
 const KEY: &str = "model_input_names";

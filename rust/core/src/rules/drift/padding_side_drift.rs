@@ -28,6 +28,7 @@ rule! {
     name: "padding-side-drift",
     severity: Warning,
     fix: Unsafe,
+    needs: [Comparison],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -25,6 +25,7 @@ rule! {
     name: "pair-drift",
     severity: Warning,
     fix: Unsafe,
+    needs: [Comparison],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -23,6 +23,7 @@ rule! {
     name: "possible-token-drift",
     severity: Warning,
     fix: Unsafe,
+    needs: [Comparison],
 }
 
 fn check(context: &Context, report: &mut Report) {

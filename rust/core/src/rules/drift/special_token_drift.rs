@@ -31,6 +31,7 @@ rule! {
     name: "special-token-drift",
     severity: Error,
     fix: Unsafe,
+    needs: [Comparison],
 }
 
 fn check(context: &Context, report: &mut Report) {

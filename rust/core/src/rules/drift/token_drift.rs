@@ -27,6 +27,7 @@ rule! {
     name: "token-drift",
     severity: Error,
     fix: Unsafe,
+    needs: [Comparison],
 }
 
 fn check(context: &Context, report: &mut Report) {

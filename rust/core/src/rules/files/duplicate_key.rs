@@ -29,6 +29,7 @@ rule! {
     name: "duplicate-key",
     severity: Warning,
     fix: Safe,
+    needs: [Configs],
 }
 
 fn check(context: &Context, report: &mut Report) {

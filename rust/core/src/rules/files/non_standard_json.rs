@@ -21,6 +21,7 @@ rule! {
     /// ```
     name: "non-standard-json",
     severity: Info,
+    needs: [Configs],
 }
 
 fn check(context: &Context, report: &mut Report) {

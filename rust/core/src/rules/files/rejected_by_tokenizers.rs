@@ -25,6 +25,7 @@ rule! {
     /// ```
     name: "rejected-by-tokenizers",
     severity: Error,
+    needs: [Load, Content(TOKENIZER_JSON)],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -27,6 +27,7 @@ rule! {
     name: "class-mismatch",
     severity: Error,
     fix: Unsafe,
+    needs: [Load],
 }
 
 fn check(context: &Context, report: &mut Report) {

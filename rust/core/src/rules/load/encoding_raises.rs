@@ -17,6 +17,7 @@ rule! {
     /// "Missing [UNK] token". Name `PreTrainedTokenizerFast`.
     name: "encoding-raises",
     severity: Error,
+    needs: [Load],
 }
 
 fn check(context: &Context, report: &mut Report) {

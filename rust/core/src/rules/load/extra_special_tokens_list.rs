@@ -28,6 +28,7 @@ rule! {
     name: "extra-special-tokens-list",
     severity: Error,
     fix: Safe,
+    needs: [Load],
 }
 
 const ADDITIONAL: &str = "additional_special_tokens";

@@ -26,6 +26,7 @@ rule! {
     name: "from-slow",
     severity: Error,
     fix: Safe,
+    needs: [Load],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -28,6 +28,7 @@ rule! {
     name: "invalid-added-token",
     severity: Error,
     fix: Safe,
+    needs: [Load],
 }
 
 fn check(context: &Context, report: &mut Report) {

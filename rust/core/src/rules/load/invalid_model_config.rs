@@ -26,6 +26,7 @@ rule! {
     name: "invalid-model-config",
     severity: Error,
     fix: Safe,
+    needs: [Load, Content(MODEL_CONFIG)],
 }
 
 fn check(context: &Context, report: &mut Report) {

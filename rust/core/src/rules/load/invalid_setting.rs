@@ -27,6 +27,7 @@ rule! {
     name: "invalid-setting",
     severity: Error,
     fix: Safe,
+    needs: [Load],
 }
 
 fn check(context: &Context, report: &mut Report) {

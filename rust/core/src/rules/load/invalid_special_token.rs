@@ -29,6 +29,7 @@ rule! {
     name: "invalid-special-token",
     severity: Error,
     fix: Safe,
+    needs: [Load],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -24,6 +24,7 @@ rule! {
     name: "key-shadows-method",
     severity: Error,
     fix: Safe,
+    needs: [Load],
 }
 
 fn check(context: &Context, report: &mut Report) {

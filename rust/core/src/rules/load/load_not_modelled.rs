@@ -19,6 +19,7 @@ rule! {
     /// `scanner verify` loads it with the real release.
     name: "load-not-modelled",
     severity: Warning,
+    needs: [Load],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -21,6 +21,7 @@ rule! {
     /// ```
     name: "merges-as-pairs",
     severity: Error,
+    needs: [Load],
 }
 
 fn check(context: &Context, report: &mut Report) {

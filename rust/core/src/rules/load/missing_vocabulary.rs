@@ -20,6 +20,7 @@ rule! {
     /// merges.txt.
     name: "missing-vocabulary",
     severity: Error,
+    needs: [Load],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -33,6 +33,7 @@ rule! {
     name: "unknown-class",
     severity: Error,
     fix: Safe,
+    needs: [Load],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -23,6 +23,7 @@ rule! {
     name: "bpe-dropout",
     severity: Error,
     fix: Unsafe,
+    needs: [Vocabulary],
 }
 
 fn check(context: &Context, report: &mut Report) {

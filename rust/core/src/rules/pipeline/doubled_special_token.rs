@@ -24,6 +24,7 @@ rule! {
     name: "doubled-special-token",
     severity: Error,
     fix: Unsafe,
+    needs: [Vocabulary],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -24,6 +24,7 @@ rule! {
     /// ```
     name: "ignored-bos-eos-flag",
     severity: Warning,
+    needs: [Vocabulary],
 }
 
 fn check(context: &Context, report: &mut Report) {

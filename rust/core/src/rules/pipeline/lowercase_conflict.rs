@@ -22,7 +22,7 @@ rule! {
     /// ```
     name: "lowercase-conflict",
     severity: Error,
-
+    needs: [Vocabulary],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -2,7 +2,7 @@ use crate::files::names;
 use crate::formats::json::Value;
 use crate::report::fix::{Edit, Fix};
 use crate::rules::model::Model;
-use crate::rules::{Context, Finding, Report, Severity};
+use crate::rules::{Context, Finding, Related, Report, Severity};
 
 rule! {
     /// `model_max_length` is above the number of positions that the model has.
@@ -28,6 +28,7 @@ rule! {
     name: "max-length-beyond-positions",
     severity: Warning,
     fix: Unsafe,
+    needs: [Intact(TOKENIZER_CONFIG), Intact(MODEL_CONFIG)],
 }
 
 const WITH_TABLE: [&str; 20] = [
@@ -77,7 +78,8 @@ fn check(context: &Context, report: &mut Report) {
         let message = format!(
             "`model_max_length` is {length}, but the model has {limit} positions, so a truncated text {effect}"
         );
-        Finding::new(names::TOKENIZER_CONFIG, message).at("/model_max_length")
+        let positions = Related::at(positions.file, positions.pointer.clone(), "the model's positions");
+        Finding::new(names::TOKENIZER_CONFIG, message).at("/model_max_length").related(positions)
     };
     let is_scaled = model.setting("rope_scaling").is_some()
         || model.setting("rope_parameters").is_some_and(|rope| rope.value.get("factor").is_some());

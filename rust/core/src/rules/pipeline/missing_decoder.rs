@@ -23,6 +23,7 @@ rule! {
     name: "missing-decoder",
     severity: Warning,
     fix: Unsafe,
+    needs: [Vocabulary],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -23,6 +23,7 @@ rule! {
     /// ```
     name: "missing-unknown-token",
     severity: Error,
+    needs: [Vocabulary],
 }
 
 fn check(context: &Context, report: &mut Report) {

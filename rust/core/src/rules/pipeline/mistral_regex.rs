@@ -30,6 +30,7 @@ rule! {
     name: "mistral-regex",
     severity: Info,
     fix: Unsafe,
+    needs: [Vocabulary, Intact(MODEL_CONFIG)],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -26,6 +26,7 @@ rule! {
     name: "saved-truncation",
     severity: Warning,
     fix: Unsafe,
+    needs: [Intact(TOKENIZER_JSON)],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -26,6 +26,7 @@ rule! {
     name: "stale-post-processor-id",
     severity: Error,
     fix: Unsafe,
+    needs: [Vocabulary],
 }
 
 fn check(context: &Context, report: &mut Report) {

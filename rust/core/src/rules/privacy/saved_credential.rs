@@ -25,6 +25,7 @@ rule! {
     name: "saved-credential",
     severity: Warning,
     fix: Unsafe,
+    needs: [Configs],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -17,6 +17,7 @@ rule! {
     /// Delete the key, or write the model's Hub id.
     name: "saved-home-path",
     severity: Info,
+    needs: [Configs],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -25,6 +25,7 @@ rule! {
     name: "invalid-auto-map",
     severity: Error,
     fix: Safe,
+    needs: [Load],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -19,6 +19,7 @@ rule! {
     /// the base model.
     name: "remote-code-missing-file",
     severity: Warning,
+    needs: [Load, Configs],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -20,6 +20,7 @@ rule! {
     /// ```
     name: "remote-code-optional",
     severity: Info,
+    needs: [Load, Configs],
 }
 
 fn check(context: &Context, report: &mut Report) {

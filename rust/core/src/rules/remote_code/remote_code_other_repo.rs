@@ -19,6 +19,7 @@ rule! {
     /// Copy tokenization_acme.py here, and drop `acme/base--`.
     name: "remote-code-other-repo",
     severity: Warning,
+    needs: [Load, Configs],
 }
 
 fn check(context: &Context, report: &mut Report) {

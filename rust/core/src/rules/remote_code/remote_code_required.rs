@@ -21,6 +21,7 @@ rule! {
     /// If tokenizer.json is complete, name `PreTrainedTokenizerFast` and delete `auto_map`.
     name: "remote-code-required",
     severity: Warning,
+    needs: [Load],
 }
 
 const TRUST: &str = "review the code, then load a pinned `revision` with `trust_remote_code=True`";

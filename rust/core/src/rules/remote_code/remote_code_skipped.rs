@@ -21,6 +21,7 @@ rule! {
     /// consent, and 5.27.1 loads a built-in class.
     name: "remote-code-skipped",
     severity: Warning,
+    needs: [Load, Tokenizer],
 }
 
 fn check(context: &Context, report: &mut Report) {

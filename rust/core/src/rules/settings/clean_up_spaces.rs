@@ -35,6 +35,7 @@ rule! {
     name: "clean-up-spaces",
     severity: Warning,
     fix: Unsafe,
+    needs: [Content(TOKENIZER_CONFIG)],
 }
 
 const POINTER: &str = "/clean_up_tokenization_spaces";

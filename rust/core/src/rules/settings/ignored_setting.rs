@@ -25,6 +25,7 @@ rule! {
     /// ```
     name: "ignored-setting",
     severity: Info,
+    needs: [Content(TOKENIZER_CONFIG)],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -30,6 +30,7 @@ rule! {
     name: "invalid-max-length",
     severity: Error,
     fix: Safe,
+    needs: [Content(TOKENIZER_CONFIG)],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -28,6 +28,7 @@ rule! {
     name: "misspelled-setting",
     severity: Warning,
     fix: Unsafe,
+    needs: [Content(TOKENIZER_CONFIG)],
 }
 
 /// Only long names: real keys such as `eos_token` and `eot_token` are one letter apart.

@@ -26,6 +26,7 @@ rule! {
     name: "saved-load-option",
     severity: Info,
     fix: Safe,
+    needs: [Content(TOKENIZER_CONFIG)],
 }
 
 fn check(context: &Context, report: &mut Report) {

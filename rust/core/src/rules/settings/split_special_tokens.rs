@@ -26,6 +26,7 @@ rule! {
     name: "split-special-tokens",
     severity: Warning,
     fix: Unsafe,
+    needs: [Content(TOKENIZER_CONFIG)],
 }
 
 const POINTER: &str = "/split_special_tokens";

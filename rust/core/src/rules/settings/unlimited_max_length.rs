@@ -25,6 +25,7 @@ rule! {
     /// ```
     name: "unlimited-max-length",
     severity: Warning,
+    needs: [Content(TOKENIZER_CONFIG)],
 }
 
 const POSITION_KEYS: [&str; 5] = ["max_position_embeddings", "n_positions", "max_seq_len", "seq_length", "n_ctx"];

@@ -21,6 +21,7 @@ rule! {
     /// Print the system message, or turn it down with `raise_exception`.
     name: "template-drops-message",
     severity: Warning,
+    needs: [Templates],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -20,6 +20,7 @@ rule! {
     /// Append `{% if add_generation_prompt %}<|assistant|>{% endif %}`.
     name: "template-ignores-generation-prompt",
     severity: Warning,
+    needs: [Templates],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -21,6 +21,7 @@ rule! {
     /// own template, or add the token and train its embedding.
     name: "template-marker-not-a-token",
     severity: Warning,
+    needs: [Templates, Vocabulary],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -20,6 +20,7 @@ rule! {
     /// Build a new list in a namespace: `{% set ns.seen = ns.seen + [message] %}`.
     name: "template-mutation",
     severity: Error,
+    needs: [Templates],
 }
 
 const HELP: &str = "build a new value in a namespace, as in `{% set ns.items = ns.items + [item] %}`";

@@ -19,6 +19,7 @@ rule! {
     /// ```
     name: "template-not-checked",
     severity: Info,
+    needs: [Templates],
 }
 
 fn check(context: &Context, report: &mut Report) {

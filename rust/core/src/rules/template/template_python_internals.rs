@@ -20,6 +20,7 @@ rule! {
     /// ```
     name: "template-python-internals",
     severity: Warning,
+    needs: [Templates],
 }
 
 fn check(context: &Context, report: &mut Report) {

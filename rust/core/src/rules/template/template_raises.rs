@@ -21,6 +21,7 @@ rule! {
     /// 5.27.1 refuses the underscore. Name it `turns`.
     name: "template-raises",
     severity: Error,
+    needs: [Templates],
 }
 
 fn check(context: &Context, report: &mut Report) {

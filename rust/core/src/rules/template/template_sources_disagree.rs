@@ -1,7 +1,7 @@
 use super::finding;
 use crate::formats::json::Value;
 use crate::report::fix::{Edit, Fix};
-use crate::rules::{Context, Report};
+use crate::rules::{Context, Related, Report};
 use crate::template::Store;
 
 rule! {
@@ -24,6 +24,7 @@ rule! {
     name: "template-sources-disagree",
     severity: Warning,
     fix: Unsafe,
+    needs: [Templates],
 }
 
 fn check(context: &Context, report: &mut Report) {
@@ -41,6 +42,9 @@ fn check(context: &Context, report: &mut Report) {
         };
         let message = format!("this chat template differs from the one in {}: {readers}", first.stored.file);
         let fix = Fix::unsafe_([Edit::set(stored.file, pointer.as_ref(), Value::String(first.stored.text.into()))]);
-        report.add(finding(stored, None, message).help("delete the stale copy, or make the two equal").fix(fix));
+        let file = first.stored.file.to_owned().into();
+        let other = Related { file, pointer: first.stored.pointer.clone(), label: "the other template" };
+        let found = finding(stored, None, message).related(other);
+        report.add(found.help("delete the stale copy, or make the two equal").fix(fix));
     }
 }

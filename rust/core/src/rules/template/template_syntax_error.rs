@@ -19,6 +19,7 @@ rule! {
     /// Close the loop with `{% endfor %}`.
     name: "template-syntax-error",
     severity: Error,
+    needs: [Templates],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -21,6 +21,7 @@ rule! {
     /// Test `message.tool_calls` instead, and print `message.content or ''`.
     name: "template-tool-call-form",
     severity: Info,
+    needs: [Templates],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -3,7 +3,7 @@ use crate::files::{Folder, names};
 use crate::loaders::Outcome;
 use crate::report::fix::{Edit, Fix};
 use crate::rules::model::{Model, Setting};
-use crate::rules::{Context, Report, Severity};
+use crate::rules::{Context, Related, Report, Severity};
 use crate::template::{is_surely_unset, leading_marker, special_token};
 
 rule! {
@@ -28,6 +28,7 @@ rule! {
     name: "template-turn-end-not-eos",
     severity: Warning,
     fix: Unsafe,
+    needs: [Templates, Intact(MODEL_CONFIG), Intact(GENERATION_CONFIG)],
 }
 
 fn check(context: &Context, report: &mut Report) {
@@ -71,6 +72,9 @@ fn check(context: &Context, report: &mut Report) {
             Fix::unsafe_([Edit::set(names::GENERATION_CONFIG, "/eos_token_id", ids)])
         });
         let found = finding(&template.stored, template.stored.text.find(ender), message).help(help).fix(fix);
+        let stop = Model::of(folder).stop_ids();
+        let found =
+            found.related(stop.map(|stop| Related::at(stop.file, stop.pointer, "the ids that stop generation")));
         let severity = if is_elsewhere { Severity::Info } else { Severity::Warning };
         report.add(found.severity(severity).on(outcome.loader));
     }

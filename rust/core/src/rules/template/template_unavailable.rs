@@ -30,6 +30,7 @@ rule! {
     name: "template-unavailable",
     severity: Error,
     fix: Safe,
+    needs: [Templates],
 }
 
 fn check(context: &Context, report: &mut Report) {

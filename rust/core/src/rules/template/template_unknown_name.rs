@@ -20,6 +20,7 @@ rule! {
     /// Nothing parses JSON in a template. Expect a dict, as transformers passes.
     name: "template-unknown-name",
     severity: Error,
+    needs: [Templates],
 }
 
 fn check(context: &Context, report: &mut Report) {

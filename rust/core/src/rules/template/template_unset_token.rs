@@ -21,6 +21,7 @@ rule! {
     /// Set the token, or take it out of the template.
     name: "template-unset-token",
     severity: Error,
+    needs: [Templates, Tokenizer],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -23,6 +23,7 @@ rule! {
     /// Rename it in tokenizer.json too.
     name: "added-token-conflict",
     severity: Warning,
+    needs: [Content(TOKENIZER_CONFIG), Intact(TOKENIZER_JSON)],
 }
 
 fn check(context: &Context, report: &mut Report) {
@@ -43,5 +44,6 @@ fn check(context: &Context, report: &mut Report) {
     );
     let finding =
         entry.finding(message).help("Write in both files the tokens and ids that the model was trained with.");
+    let finding = finding.related(item.related("the entry that disagrees"));
     report.add(finding.severity(if everyday.is_some() { Severity::Error } else { Severity::Warning }));
 }

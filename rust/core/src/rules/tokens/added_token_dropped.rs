@@ -2,7 +2,7 @@ use super::declared::{self, Declared};
 use crate::files::names;
 use crate::formats::json::Value;
 use crate::report::fix::{Edit, Fix};
-use crate::rules::{Context, Report};
+use crate::rules::{Context, Related, Report};
 use crate::text::wording::{and_more_tokens, quoted};
 
 rule! {
@@ -29,6 +29,7 @@ rule! {
     name: "added-token-dropped",
     severity: Warning,
     fix: Unsafe,
+    needs: [Vocabulary, Intact(ADDED_TOKENS)],
 }
 
 fn check(context: &Context, report: &mut Report) {
@@ -52,7 +53,8 @@ fn check(context: &Context, report: &mut Report) {
         );
         let edits: Option<Vec<_>> = dropped.iter().map(|(token, _)| table_entry(token)).collect();
         let help = "Add it to `added_tokens_decoder`, or remove it here if the model does not have it.";
-        report.add(first.finding(message).help(help).fix(edits.map(Fix::unsafe_)).on(release));
+        let table = Related::at(names::TOKENIZER_CONFIG, "/added_tokens_decoder", "the table that omits it");
+        report.add(first.finding(message).related(table).help(help).fix(edits.map(Fix::unsafe_)).on(release));
     }
 }
 

@@ -1,6 +1,6 @@
 use super::declared::{self, Declared};
 use crate::files::AddedToken;
-use crate::rules::{Context, Report};
+use crate::rules::{Context, Related, Report};
 use crate::text::wording::{and_more_tokens, quoted};
 
 rule! {
@@ -23,6 +23,7 @@ rule! {
     /// ```
     name: "added-token-flags",
     severity: Warning,
+    needs: [Content(TOKENIZER_CONFIG), Intact(TOKENIZER_JSON)],
 }
 
 struct Flag {
@@ -49,9 +50,9 @@ fn check(context: &Context, report: &mut Report) {
     let differing: Vec<_> = declared::disagreements(context.folder)
         .into_iter()
         .filter(|(entry, item)| entry.content == item.content)
-        .filter_map(|(entry, item)| Some((entry, difference(&entry, &item)?)))
+        .filter_map(|(entry, item)| Some((entry, item, difference(&entry, &item)?)))
         .collect();
-    let Some((entry, (flag, value))) = differing.first() else { return };
+    let Some((entry, item, (flag, value))) = differing.first() else { return };
     let message = format!(
         "{} has `{}` {value} here, but {} in tokenizer.json, so {} depends on what loads it{}",
         quoted(entry.content),
@@ -61,5 +62,7 @@ fn check(context: &Context, report: &mut Report) {
         and_more_tokens(differing.len())
     );
     let finding = entry.finding(message).at(format!("{}/{}", entry.pointer(), flag.name));
+    let finding =
+        finding.related(Related::at(item.file(), format!("{}/{}", item.pointer(), flag.name), "the other value"));
     report.add(finding.help("Write in both files the flags that the model was trained with."));
 }

@@ -27,6 +27,7 @@ rule! {
     /// Declare placeholder tokens for 32000 to 32007.
     name: "added-token-renumbered",
     severity: Error,
+    needs: [Vocabulary],
 }
 
 fn check(context: &Context, report: &mut Report) {

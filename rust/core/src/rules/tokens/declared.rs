@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::files::{AddedToken, Folder, names};
 use crate::formats::json::{self, Value};
-use crate::rules::Finding;
+use crate::rules::{Finding, Related};
 use crate::tokenizer::Tokenizer;
 
 #[derive(Clone, Copy)]
@@ -47,6 +47,10 @@ impl Declared<'_> {
     /// A finding at this entry that stands for all like it, whichever comes first.
     pub fn finding(&self, message: String) -> Finding {
         Finding::new(self.file(), message).at(self.pointer()).about("added tokens")
+    }
+
+    pub fn related(&self, label: &'static str) -> Related {
+        Related::at(self.file(), self.pointer(), label)
     }
 
     pub fn is_special(&self) -> bool {

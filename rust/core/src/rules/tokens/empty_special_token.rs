@@ -29,6 +29,7 @@ rule! {
     name: "empty-special-token",
     severity: Warning,
     fix: Unsafe,
+    needs: [Tokenizer],
 }
 
 fn check(context: &Context, report: &mut Report) {

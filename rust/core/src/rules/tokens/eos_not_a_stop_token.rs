@@ -30,6 +30,7 @@ rule! {
     name: "eos-not-a-stop-token",
     severity: Warning,
     fix: Unsafe,
+    needs: [Vocabulary, Intact(MODEL_CONFIG), Intact(GENERATION_CONFIG)],
 }
 
 fn check(context: &Context, report: &mut Report) {
@@ -56,6 +57,7 @@ fn check(context: &Context, report: &mut Report) {
         let both: Vec<i64> = stop.ids().chain([id.into()]).collect();
         let fix =
             (stop.file == names::GENERATION_CONFIG).then(|| Fix::unsafe_([Edit::set(stop.file, &stop.pointer, both)]));
-        report.add(Finding::new(stop.file, message).at(stop.pointer.clone()).help(help).fix(fix).on(release));
+        let finding = Finding::new(stop.file, message).at(stop.pointer.clone()).help(help).fix(fix);
+        report.add(finding.related(named::related(eos, "the tokenizer's eos token")).on(release));
     }
 }

@@ -1,5 +1,6 @@
 use super::{declared, named};
 use crate::files::{Folder, names};
+use crate::report::Reason;
 use crate::rules::model::Model;
 use crate::rules::{Context, Finding, Report, Severity};
 use crate::text::wording::{and_more_tokens, quoted};
@@ -28,11 +29,17 @@ rule! {
     /// Call `model.resize_token_embeddings(len(tokenizer))` and save the model again.
     name: "id-beyond-embeddings",
     severity: Error,
+    needs: [Vocabulary, Intact(MODEL_CONFIG)],
 }
 
 fn check(context: &Context, report: &mut Report) {
     let model = Model::of(context.folder);
-    let Some(rows) = model.embedding_rows() else { return };
+    let Some(rows) = model.embedding_rows() else {
+        if context.folder.model_config.is_absent() {
+            report.not_checked(Reason::NoModelConfig);
+        }
+        return;
+    };
     for (release, tokenizer) in context.vocabularies() {
         if let Some(finding) =
             base_tokens(model, tokenizer, rows).or_else(|| added_tokens(context.folder, tokenizer, rows))
@@ -104,7 +111,7 @@ fn added_tokens(folder: &Folder, tokenizer: &Tokenizer, rows: i64) -> Option<Fin
         and_more_tokens(beyond.len())
     );
     let finding = match declaration(shown) {
-        Some(declared) => declared.finding(message),
+        Some(declared) => declared.finding(message).related(model.size_place(rows)),
         None => Finding::new(names::MODEL_CONFIG, message).at(model.setting("vocab_size")?.pointer),
     };
     let needed = u64::from(beyond.last()?.id) + 1;

@@ -29,6 +29,7 @@ rule! {
     name: "missing-eos-token",
     severity: Warning,
     fix: Unsafe,
+    needs: [Vocabulary, Intact(MODEL_CONFIG), Intact(GENERATION_CONFIG)],
 }
 
 fn check(context: &Context, report: &mut Report) {

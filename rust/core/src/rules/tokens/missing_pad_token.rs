@@ -28,6 +28,7 @@ rule! {
     name: "missing-pad-token",
     severity: Warning,
     fix: Unsafe,
+    needs: [Vocabulary],
 }
 
 fn check(context: &Context, report: &mut Report) {

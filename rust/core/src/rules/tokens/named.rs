@@ -4,7 +4,7 @@ use crate::files::{Folder, names, token_text};
 use crate::formats::json::{self, Value};
 use crate::loaders::Outcome;
 use crate::report::fix::Edit;
-use crate::rules::Finding;
+use crate::rules::{Finding, Related};
 use crate::tokenizer::{Added, Named, Origin, Tokenizer, is_everyday};
 
 pub(super) fn has_everyday_role(tokenizer: &Tokenizer, content: &str) -> bool {
@@ -32,14 +32,25 @@ pub(super) fn is_for_images(outcome: &Outcome) -> bool {
     outcome.class.is_some_and(|class| class.starts_with("CLIP") || class.starts_with("Siglip"))
 }
 
+/// The file and the key that name the token, or that would if the class did not supply it.
+fn place(named: &Named) -> (&'static str, String) {
+    match named.origin {
+        Origin::SpecialTokensMap => (names::SPECIAL_TOKENS_MAP, json::pointer([&named.role])),
+        Origin::TokenizerJson => (names::TOKENIZER_JSON, "/padding/pad_token".to_owned()),
+        _ => (names::TOKENIZER_CONFIG, json::pointer([&named.role])),
+    }
+}
+
 /// A finding at the key that names the token.
 pub(super) fn finding(named: &Named, message: String) -> Finding {
-    let key = || json::pointer([&named.role]);
-    match named.origin {
-        Origin::SpecialTokensMap => Finding::new(names::SPECIAL_TOKENS_MAP, message).at(key()),
-        Origin::TokenizerJson => Finding::new(names::TOKENIZER_JSON, message).at("/padding/pad_token"),
-        _ => Finding::new(names::TOKENIZER_CONFIG, message).at(key()),
-    }
+    let (file, pointer) = place(named);
+    Finding::new(file, message).at(pointer)
+}
+
+/// The key that names the token. A class's default has none.
+pub(super) fn related(named: &Named, label: &'static str) -> Option<Related> {
+    let (file, pointer) = place(named);
+    (named.origin != Origin::Class).then(|| Related::at(file, pointer, label))
 }
 
 /// Gives a role to another token, or to none, in both files that can name it.

@@ -23,7 +23,7 @@ rule! {
     /// ```
     name: "normalized-special-token",
     severity: Warning,
-
+    needs: [Vocabulary],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -21,6 +21,7 @@ rule! {
     /// Name a reserved token. CLIP tokenizers are not reported: Stable Diffusion's second one is meant to pad with `!`.
     name: "ordinary-pad-token",
     severity: Warning,
+    needs: [Tokenizer],
 }
 
 fn check(context: &Context, report: &mut Report) {

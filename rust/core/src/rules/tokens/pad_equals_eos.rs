@@ -23,6 +23,7 @@ rule! {
     /// For training, pad with a reserved token. If the models are only served, ignore this rule.
     name: "pad-equals-eos",
     severity: Warning,
+    needs: [Tokenizer],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -22,6 +22,7 @@ rule! {
     /// Fill the hole with a placeholder token.
     name: "shared-token-id",
     severity: Error,
+    needs: [Vocabulary],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -2,7 +2,7 @@ use super::{declared, named};
 use crate::files::{names, token_text};
 use crate::formats::json;
 use crate::report::fix::{Edit, Fix};
-use crate::rules::{Context, Finding, Report};
+use crate::rules::{Context, Finding, Related, Report};
 use crate::text::wording::quoted;
 use crate::tokenizer::{ROLES, Tokenizer};
 
@@ -32,6 +32,7 @@ rule! {
     name: "special-tokens-map-conflict",
     severity: Warning,
     fix: Unsafe,
+    needs: [Content(TOKENIZER_CONFIG), Intact(SPECIAL_TOKENS_MAP), Vocabulary],
 }
 
 fn check(context: &Context, report: &mut Report) {
@@ -71,7 +72,12 @@ fn check(context: &Context, report: &mut Report) {
             ),
             None => continue,
         };
-        let finding = Finding::new(file, message).at(pointer).help("Name the same token in both files.");
+        let winner = if file == names::TOKENIZER_CONFIG { names::SPECIAL_TOKENS_MAP } else { names::TOKENIZER_CONFIG };
+        let other = match named::in_config(folder, role) {
+            Some(_) => Related::at(winner, pointer.clone(), "the token that wins"),
+            None => Related::at(winner, "/added_tokens_decoder", "the key that keeps the file unread"),
+        };
+        let finding = Finding::new(file, message).at(pointer).related(other).help("Name the same token in both files.");
         report.add(finding.fix(fix.map(|edit| Fix::unsafe_([edit]))));
     }
 }

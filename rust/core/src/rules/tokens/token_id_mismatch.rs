@@ -2,7 +2,7 @@ use super::named;
 use crate::files::names;
 use crate::report::fix::{Edit, Fix};
 use crate::rules::model::{Model, Setting};
-use crate::rules::{Context, Finding, Report, Severity};
+use crate::rules::{Context, Finding, Related, Report, Severity};
 use crate::text::wording::quoted;
 use crate::tokenizer::Tokenizer;
 
@@ -32,6 +32,7 @@ rule! {
     name: "token-id-mismatch",
     severity: Info,
     fix: Unsafe,
+    needs: [Vocabulary, Intact(MODEL_CONFIG), Intact(GENERATION_CONFIG)],
 }
 
 fn check(context: &Context, report: &mut Report) {
@@ -80,6 +81,8 @@ fn compare(model: Model, tokenizer: &Tokenizer, kind: &str, settings: &[Setting]
     let help =
         format!("Write {id} in {}, or correct `{kind}_token` if the model's id is the right one.", files.join(" and "));
     let finding = Finding::new(first.file, message).at(first.pointer.clone()).help(help);
+    let others = wrong[1..].iter().map(|other| Related::at(other.file, other.pointer.clone(), "this id differs too"));
+    let finding = others.fold(finding.related(named::related(token, "the tokenizer's token")), Finding::related);
     let is_decoder = tokenizer.named("cls_token").is_none();
     let is_harmful =
         is_decoder && kind == "pad" && first.file == names::MODEL_CONFIG && model.is_a(&["ForSequenceClassification"]);

@@ -34,6 +34,7 @@ rule! {
     name: "token-not-in-vocabulary",
     severity: Error,
     fix: Unsafe,
+    needs: [Vocabulary],
 }
 
 fn check(context: &Context, report: &mut Report) {

@@ -1,0 +1,35 @@
+//! "Not checked, because": a rule that could not do all of its work on one tokenizer.
+//!
+//! It is no finding and changes no exit status. It keeps a rule's silence from being read as a clean result.
+
+use super::check::Check;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NotChecked {
+    pub check: Check,
+    pub reason: Reason,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reason {
+    DamagedFile,
+    OnlyConfigRead,
+    DoesNotWork,
+    RemoteCode,
+    NotModelled,
+    NoModelConfig,
+}
+
+impl Reason {
+    /// A clause that follows "not checked, because". Summaries group by it, so it holds nothing from the files.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::DamagedFile => "a file is damaged",
+            Self::OnlyConfigRead => "only tokenizer_config.json was read",
+            Self::DoesNotWork => "loading gives no working tokenizer",
+            Self::RemoteCode => "loading needs remote code",
+            Self::NotModelled => "the class is not modelled",
+            Self::NoModelConfig => "there is no config.json",
+        }
+    }
+}

@@ -1,0 +1,107 @@
+"""A rule that could not run says so, and says why."""
+
+import json
+from importlib import import_module
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+import scanner
+from support import GENERIC, MC, TC, TJ
+from support.examples import Failing, RuleExamples
+
+MARKED = GENERIC.put(TC, b"\xef\xbb\xbf" + GENERIC.raw(TC))
+DAMAGE = {"marked": lambda content: b"\xef\xbb\xbf" + content, "emptied": lambda _: b""}
+
+
+def not_checked(path, **options):
+    (row,) = scanner.scan(path, **options).rows("tokenizers")
+    return {entry["rule"]: entry["reason"] for entry in row["not_checked"]}
+
+
+def test_every_rule_runs_on_a_healthy_tokenizer(tmp_path):
+    assert not_checked(GENERIC.write(tmp_path)) == {}
+
+
+@pytest.mark.parametrize(
+    ("repo", "rule", "reason"),
+    [
+        (MARKED, "missing-pad-token", "a file is damaged"),
+        (GENERIC.named("TokenizersBackend"), "token-drift", "loading gives no working tokenizer"),
+        (
+            GENERIC.named("Own").without(MC).cfg(auto_map={"AutoTokenizer": ["own.Own", None]}),
+            "missing-pad-token",
+            "loading needs remote code",
+        ),
+        (GENERIC.without(MC), "id-beyond-embeddings", "there is no config.json"),
+    ],
+)
+def test_the_reason_is_named(repo, rule, reason, tmp_path):
+    assert not_checked(repo.write(tmp_path))[rule] == reason
+
+
+def test_a_rule_that_ran_or_was_not_wanted_is_not_listed(tmp_path):
+    MARKED.write(tmp_path)
+    assert "split-special-tokens" not in not_checked(tmp_path)
+    assert list(not_checked(tmp_path, select="token-drift")) == ["token-drift"]
+    assert "token-drift" not in not_checked(tmp_path, ignore_by_name={"*": "drift"})
+    assert "token-drift" not in not_checked(tmp_path, transformers="5")
+
+
+def test_unseen_files_are_a_reason_unless_only_configs_were_asked_for(tmp_path):
+    (tmp_path / "lone.json").write_bytes(GENERIC.raw(TC))
+    assert set(not_checked(tmp_path / "lone.json").values()) == {"only tokenizer_config.json was read"}
+    assert not_checked(GENERIC.write(tmp_path / "whole"), configs_only=True) == {}
+
+
+def test_damage_hides_no_finding_in_silence(tmp_path):
+    """Each file of each rule's failing examples is damaged in turn. The rule still reports, or is listed."""
+    for file in (Path(__file__).parent / "rules").glob("test_*.py"):
+        import_module(f"rules.{file.stem}")
+    examples = [example for family in RuleExamples.__subclasses__() for example in family.examples]
+    by_releases, numbers = {}, count()
+    for example in examples:
+        if not isinstance(example, Failing) or example.options or example.rule in ("damaged-file", "lfs-pointer"):
+            continue
+        releases = tuple(example.releases)
+        for file in (file for file in example.repo.files if file.endswith(".json")):
+            for label, damage in DAMAGE.items():
+                # Some releases guess the model from the folder's name, so it holds no words.
+                name = f"{next(numbers)}/{example.name}"
+                example.repo.put(file, damage(example.repo.raw(file))).write(tmp_path / "+".join(releases) / name)
+                by_releases.setdefault(releases, {})[name] = example.rule, f"{example.label}, {file} {label}"
+    silent = []
+    for releases, expected in by_releases.items():
+        result = scanner.scan(tmp_path / "+".join(releases), transformers=releases)
+        heard = {(row["name"], row["rule"]) for row in result.rows("findings")}
+        for row in result.rows("tokenizers"):
+            heard |= {(row["name"], entry["rule"]) for entry in row["not_checked"]}
+        silent += [f"{rule}: {title}" for name, (rule, title) in expected.items() if (name, rule) not in heard]
+    assert by_releases
+    assert not silent, "\n".join(silent)
+
+
+def test_the_summary_counts_by_reason_and_the_exit_status_stays(cli, tmp_path):
+    for name in ("a", "b"):
+        GENERIC.without(MC).write(tmp_path / name)
+    run = cli("scan", tmp_path, "--select", "id-beyond-embeddings", "--fail-on", "warning", "--no-config")
+    assert run.returncode == 0
+    assert "Some rules could not run: in 2 tokenizers because there is no config.json." in run.stdout
+
+
+def test_a_finding_that_damage_hides_is_not_called_fixed(cli, tmp_path):
+    faulty = GENERIC.cfg(pad_token=None)
+    for side, repo in {"old": faulty, "new": faulty.put(TJ, b"")}.items():
+        scanner.scan(repo.write(tmp_path / "model")).save(tmp_path / side)
+    assert "missing-pad-token" in scanner.load(tmp_path / "old").counts("findings", "rule")
+    run = cli("diff", tmp_path / "old", tmp_path / "new", "--format", "json", "--no-config")
+    assert json.loads(run.stdout)["fixed_findings"] == []
+
+
+def test_the_column_is_saved_and_is_null_in_an_older_scan(tmp_path):
+    result = scanner.scan(MARKED.write(tmp_path / "model"))
+    result.save(tmp_path / "saved")
+    assert scanner.load(tmp_path / "saved").rows("tokenizers") == result.rows("tokenizers")
+    older = scanner.load(Path(__file__).parent / "promises/a99ef79/saved")
+    assert set(older.counts("tokenizers", "not_checked")) == set(older.counts("findings", "related")) == {None}
