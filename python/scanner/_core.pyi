@@ -37,6 +37,7 @@ KNOWN_RELEASES: list[str]
 @type_check_only
 class RuleInfo(TypedDict):
     name: str
+    former_names: list[str]
     family: str
     family_summary: str
     severity: Literal["error", "warning", "info"]

@@ -15,6 +15,7 @@ VERDICTS = ("loads", "unusable", "fails", "remote-code", "unknown")
 
 class Rule(NamedTuple):
     name: str
+    former_names: list[str]
     family: str
     family_summary: str
     severity: str
@@ -28,14 +29,19 @@ def rules() -> dict[str, Rule]:
     return {rule["name"]: Rule(**rule) for rule in _core.rules()}
 
 
+def renamed() -> dict[str, str]:
+    """Each name that a rule once had, with the name that it has now."""
+    return {former: rule.name for rule in rules().values() for former in rule.former_names}
+
+
 def names() -> list[str]:
-    """Everything that `--select` accepts: the families, then the rules."""
+    """The names to offer for `--select`: the families, then the rules."""
     return [*dict.fromkeys(rule.family for rule in rules().values()), *rules()]
 
 
 def matching(name: str) -> list[Rule]:
-    """The rule of that name, or the rules of that family."""
-    found = [rule for rule in rules().values() if name in (rule.name, rule.family)]
+    """The rule that has or had that name, or the rules of that family."""
+    found = [rule for rule in rules().values() if name in (rule.name, rule.family, *rule.former_names)]
     if not found:
         raise UsageError(f"unknown rule `{name}`.{suggestion(name, names()) or ' `scanner rules` lists them.'}")
     return found

@@ -7,6 +7,7 @@ import pytest
 
 import scanner
 from promises import interface
+from scanner import catalogue
 from support.crawling import statuses, tables
 
 # The columns that come from a mirror's indexes and files, whatever the rules make of them.
@@ -22,6 +23,9 @@ def test_a_saved_scan_keeps_every_row_and_value(recording, recorded, name):
     then, now = recorded(name), interface.contents(scanner.load(recording / name))
     for table in interface.TABLES:
         now[table] = narrowed(now[table], then[table][0])
+    renamed = catalogue.renamed()
+    then["rules"] = [renamed.get(rule, rule) for rule in then["rules"]]
+    then["findings"] = [row | {"rule": renamed.get(row["rule"], row["rule"])} for row in then["findings"]]
     assert now == then
 
 

@@ -28,7 +28,7 @@ def rules(name: str | None, format: str) -> None:
             )
         elif format == "markdown":
             stream.write(rule_pages.reference(chosen))
-        elif name in catalogue.rules():
-            rule_pages.explain(catalogue.rules()[name], Terminal(stream))
+        elif name and name != chosen[0].family:
+            rule_pages.explain(chosen[0], Terminal(stream))
         else:
             rule_pages.write_list(chosen, Terminal(stream))

@@ -71,7 +71,8 @@ def reference(rules: Sequence[Rule]) -> str:
 
 
 def _facts(rule: Rule) -> str:
-    return f"Family: {rule.family}. Severity: {rule.severity}. Fix: {rule.fix or 'none'}."
+    former = f" Formerly: {', '.join(rule.former_names)}." if rule.former_names else ""
+    return f"Family: {rule.family}. Severity: {rule.severity}. Fix: {rule.fix or 'none'}.{former}"
 
 
 def _lines(markdown: str) -> Iterator[tuple[str, bool]]:

@@ -13,6 +13,7 @@ import polars as pl
 from scanner import _core
 from scanner.errors import SavedScanError
 from scanner.saved import FIRST, SCAN_KEY, VERSION_KEY, table_file
+from scanner.saved.renaming import with_current_names
 from scanner.tables import LATER_COLUMNS, SCHEMA_VERSION, About, Table
 
 _REQUIRED = {"tokenizers", "verdicts", "findings"}
@@ -56,7 +57,7 @@ def _read_one(directory: Path) -> tuple[About, _Frames]:
     except (OSError, ValueError, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         reason = getattr(error, "strerror", None) or str(error).partition("\n")[0]
         raise SavedScanError(f"the saved scan in {directory} is damaged: {name}.parquet: {reason}") from error
-    return about, frames
+    return with_current_names(about, frames)
 
 
 def _read_header(directory: Path, data: bytes) -> tuple[About, dict[str, int]]:

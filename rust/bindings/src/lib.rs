@@ -23,6 +23,7 @@ fn rules(py: Python<'_>) -> PyResult<Vec<Bound<'_, PyDict>>> {
     all.map(|(family, rule)| {
         let info = PyDict::new(py);
         info.set_item("name", rule.name)?;
+        info.set_item("former_names", rule.former_names)?;
         info.set_item("family", family.name)?;
         info.set_item("family_summary", family.summary)?;
         info.set_item("severity", rule.severity.as_str())?;

@@ -6,6 +6,8 @@
 /// fix that the rule offers, and is left out if there is none. `needs` lists each [`Need`] without which the rule
 /// misses faults, so that a scan can say that it was not checked.
 ///
+/// A rule that is renamed lists its `former_names` after `name`, the oldest first. They keep working everywhere.
+///
 /// ```text
 /// rule! {
 ///     /// Special tokens in text are encoded as ordinary characters.
@@ -24,12 +26,14 @@ macro_rules! rule {
     (
         $(#[doc = $line:literal])+
         name: $name:literal,
+        $(former_names: [$($former:literal),+],)?
         severity: $severity:ident,
         $(fix: $fix:ident,)?
         $(needs: [$($need:ident $(($file:ident))?),+],)?
     ) => {
         pub(super) static RULE: $crate::rules::Rule = $crate::rules::Rule {
             name: $name,
+            former_names: &[$($($former),+)?],
             severity: $crate::report::finding::Severity::$severity,
             fix: rule!(@fix $($fix)?),
             needs: &[$($($crate::rules::Need::$need $(($crate::files::names::$file))?),+)?],
@@ -88,6 +92,8 @@ pub struct Family {
 #[derive(Debug)]
 pub struct Rule {
     pub name: &'static str,
+    /// The oldest first.
+    pub former_names: &'static [&'static str],
     /// The usual severity. A finding may carry another.
     pub severity: Severity,
     /// `safe` or `unsafe`.
@@ -102,8 +108,14 @@ impl Rule {
         Check { name: self.name }
     }
 
-    pub fn family(&self) -> Option<&'static Family> {
-        FAMILIES.into_iter().find(|family| family.rules.iter().any(|rule| rule.name == self.name))
+    /// Whether this is its name, or once was.
+    pub fn answers_to(&self, name: &str) -> bool {
+        self.name == name || self.former_names.contains(&name)
+    }
+
+    /// Fingerprints are made with the name that it had first, so that baselines outlive a renaming.
+    pub(crate) fn first_name(&self) -> &'static str {
+        self.former_names.first().unwrap_or(&self.name)
     }
 
     pub fn summary(&self) -> String {
@@ -128,6 +140,35 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
     FAMILIES.iter().flat_map(|family| family.rules).copied()
 }
 
+/// A family for tests, whose one rule was renamed twice.
+#[cfg(test)]
+pub(crate) mod renamed {
+    use super::{Context, Family, Report};
+
+    pub static FAMILY: Family = Family { name: "made-up", summary: "", rules: &[&RULE] };
+
+    rule! {
+        /// The rule today.
+        name: "third-name",
+        former_names: ["first-name", "second-name"],
+        severity: Info,
+    }
+
+    fn check(_: &Context, _: &mut Report) {}
+
+    pub mod before {
+        use super::check;
+
+        pub static FAMILY: super::Family = super::Family { name: "made-up", summary: "", rules: &[&RULE] };
+
+        rule! {
+            /// The rule when it was first released.
+            name: "first-name",
+            severity: Info,
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::HashSet;
@@ -137,10 +178,23 @@ mod tests {
     #[test]
     fn names_are_kebab_case_and_unique_among_rules_and_families() {
         let mut seen = HashSet::new();
-        for name in FAMILIES.iter().map(|family| family.name).chain(all().map(|rule| rule.name)) {
+        let rule_names = all().flat_map(|rule| rule.former_names.iter().copied().chain([rule.name]));
+        for name in FAMILIES.iter().map(|family| family.name).chain(rule_names) {
             assert!(name.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-')), "{name}");
             assert!(seen.insert(name), "{name} is used twice");
         }
+    }
+
+    #[test]
+    fn a_renamed_rule_keeps_its_fingerprints() {
+        let mut report = Report::default();
+        for rule in [renamed::before::FAMILY.rules[0], &renamed::RULE] {
+            report.add(Finding::new("file", "message").at("/key"));
+            report.close(rule, None, &[]);
+        }
+        let [before, after] = &report.findings[..] else { panic!("each rule has one finding") };
+        assert_eq!((before.rule.name, after.rule.name), ("first-name", "third-name"));
+        assert_eq!(before.fingerprint, after.fingerprint);
     }
 
     #[test]

@@ -62,7 +62,7 @@ impl Report {
             self.findings.push(Reported {
                 rule: rule.id(),
                 severity: severity.or(finding.severity).unwrap_or(rule.severity),
-                fingerprint: finding.fingerprint(rule.name, earlier.count()),
+                fingerprint: finding.fingerprint(rule.first_name(), earlier.count()),
                 finding,
             });
         }

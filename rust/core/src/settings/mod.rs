@@ -10,7 +10,7 @@ pub use releases::{DEFAULT_RELEASES, modelled_release};
 use crate::loaders::Loader;
 use crate::report::Check;
 use crate::report::finding::Severity;
-use crate::rules::Rule;
+use crate::rules::{FAMILIES, Rule};
 pub use crate::usage::UsageError;
 
 /// The options as the user gave them.
@@ -51,12 +51,16 @@ impl Settings {
     pub fn new(options: &Options) -> Result<Self, UsageError> {
         let (releases, notes) = releases::resolve(&options.transformers)?;
         let ignore_by_name = options.ignore_by_name.iter().map(|(pattern, names)| {
-            Ok((NamePatterns::new(std::slice::from_ref(pattern))?, selection::select(names, &[])?))
+            Ok((NamePatterns::new(std::slice::from_ref(pattern))?, selection::select(&FAMILIES, names, &[])?))
         });
         Ok(Self {
             loaders: releases.into_iter().map(|release| Loader::new(release)).collect(),
             notes,
-            rules: selection::with_severities(selection::select(&options.select, &options.ignore)?, &options.severity)?,
+            rules: selection::with_severities(
+                &FAMILIES,
+                selection::select(&FAMILIES, &options.select, &options.ignore)?,
+                &options.severity,
+            )?,
             configs_only: options.configs_only,
             added_tokens: options.added_tokens,
             threads: options.threads,

@@ -1,0 +1,22 @@
+"""Gives the rules of a saved scan the names that they have today, so that it compares with a new scan."""
+
+from __future__ import annotations
+
+import polars as pl
+
+from scanner import catalogue
+from scanner.tables import About
+
+
+def with_current_names(about: About, frames: dict[str, pl.DataFrame]) -> tuple[About, dict[str, pl.DataFrame]]:
+    renamed = catalogue.renamed()
+    if renamed.keys().isdisjoint(about.rules):
+        return about, frames
+    entry = pl.element().struct
+    not_checked = pl.col("not_checked").list.eval(
+        pl.struct(entry.field("rule").replace(renamed), entry.field("reason"))
+    )
+    return about._replace(rules=tuple(renamed.get(rule, rule) for rule in about.rules)), frames | {
+        "findings": frames["findings"].with_columns(pl.col("rule").replace(renamed)),
+        "tokenizers": frames["tokenizers"].with_columns(not_checked),
+    }
