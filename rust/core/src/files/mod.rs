@@ -1,13 +1,15 @@
 //! One typed summary per kind of file, and the folder that holds them.
 
 mod config;
+mod content;
 mod damage;
+mod declare;
 mod file;
 mod folder;
+mod kinds;
 mod merges;
 mod sentencepiece;
 mod shared_members;
-mod summary;
 #[cfg(test)]
 mod tests;
 mod token_key;
@@ -22,12 +24,14 @@ pub use config::{Config, Text, universal_newlines};
 pub use damage::{Damage, DamageKind, Recovery};
 pub use file::File;
 pub use folder::{Folder, token_text};
+pub use kinds::{Files, Kind, Summary, names};
 pub use merges::{Merges, UnknownMergeToken};
-pub use sentencepiece::{PieceType, SentencePiece, SentencePieceModel};
+pub use sentencepiece::SentencePiece;
 pub use shared_members::SharedMembers;
-pub use summary::{Kind, Summary, names};
 pub use tokenizer_config::{AddedToken, DecoderEntry, EntryProblem, MalformedEntry, TokenizerConfig};
 pub use tokenizer_json::{Algorithm, ListedToken, Part, Rejection, TokenizerJson};
 pub use twins::Twins;
 pub use vocabulary::{Vocabulary, VocabularyBuilder};
 pub use vocabulary_files::{MergesTxt, VocabJson, VocabTxt};
+
+pub use crate::formats::sentencepiece::{PieceType, SentencePieceModel};

@@ -15,8 +15,8 @@ fn recovered(text: impl AsRef<[u8]>) -> Option<String> {
 
 #[test]
 fn a_vocabularys_hash_ignores_format_and_order() {
-    let from_json = folder(names::VOCAB_JSON, r#"{"c": 9, "b": 1, "\u0061": 0, "c": 2}"#).vocab_json;
-    let from_lines = folder(names::VOCAB_TXT, "a\r\nb\r\nc\r\n").vocab_txt;
+    let from_json = folder(names::VOCAB_JSON, r#"{"c": 9, "b": 1, "\u0061": 0, "c": 2}"#).vocab_json.clone();
+    let from_lines = folder(names::VOCAB_TXT, "a\r\nb\r\nc\r\n").vocab_txt.clone();
     let hash = from_json.read().unwrap().vocabulary.hash;
     assert_eq!(hash, from_lines.read().unwrap().vocabulary.hash);
     assert_ne!(hash, Vocabulary::from_iter([("ab", 0), ("", 1), ("c", 2)]).hash);
@@ -50,7 +50,7 @@ fn a_merge_drops_the_prefix_of_its_right_half() {
 #[test]
 fn the_table_of_added_tokens_is_read_as_python_reads_it() {
     let text = r#"{"added_tokens_decoder": {"7": 1, " 1_0 ": {"content": "b"}, "x": {}, "7": {"special": true}}}"#;
-    let file = folder(names::TOKENIZER_CONFIG, text).tokenizer_config;
+    let file = folder(names::TOKENIZER_CONFIG, text).tokenizer_config.clone();
     let config = file.read().unwrap();
     let entries: Vec<_> = config.entries().iter().map(|entry| (entry.id, entry.token.normalized)).collect();
     assert_eq!(entries, [(7, false), (10, true)]);
@@ -74,7 +74,7 @@ fn recovery_leaves_the_inside_of_strings_alone() {
 fn a_file_cut_at_any_byte_is_called_cut_short() {
     let text = r#"{"é": [-1.5e+3, true, null, "\u00e9\n"], "b": {}}"#.as_bytes();
     for end in 1..text.len() {
-        let file = folder(names::MODEL_CONFIG, &text[..end]).model_config;
+        let file = folder(names::MODEL_CONFIG, &text[..end]).model_config.clone();
         assert_eq!(file.damage().unwrap().kinds, [DamageKind::CutShort], "{end}");
         assert!(file.content().is_none());
     }

@@ -90,10 +90,10 @@ fn gap(outcomes: &[Outcome], provides: impl Fn(&Outcome) -> bool) -> Option<Reas
 }
 
 fn is_config(file: &str) -> bool {
-    matches!(Kind::of(file), Some(Kind::TokenizerConfig | Kind::Config))
+    Kind::of(file).is_some_and(Kind::is_config)
 }
 
 fn may_hold_template(file: &str) -> bool {
     [names::TOKENIZER_CONFIG, names::CHAT_TEMPLATE_JSON, names::PROCESSOR_CONFIG].contains(&file)
-        || Kind::of(file) == Some(Kind::Template)
+        || Kind::of(file).is_some_and(Kind::is_template)
 }

@@ -20,6 +20,8 @@ pub struct Entry {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum EntryKind {
     File,
+    /// A file that a mirror lists, and that the crawl left on the Hub.
+    Unfetched,
     Directory,
     /// A pipe, socket or device. Reading one could block or never end.
     Special,

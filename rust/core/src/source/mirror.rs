@@ -164,6 +164,9 @@ impl Index {
         let content = if let Some(lost) = lost {
             Content::Incomplete(format!("{} is missing from the mirror: crawl again", lost.name))
         } else {
+            for entry in absent.iter_mut().filter(|entry| entry.kind == EntryKind::File) {
+                entry.kind = EntryKind::Unfetched;
+            }
             present.append(&mut absent);
             present.sort_unstable_by(|a, b| a.name.cmp(&b.name));
             Content::Folder(present)
@@ -218,7 +221,7 @@ fn tokenizers(listing: &[String]) -> BTreeMap<&str, Vec<Entry>> {
 }
 
 fn is_read(name: &str, configs_only: bool) -> bool {
-    if configs_only { name == names::TOKENIZER_CONFIG } else { Kind::of(name).is_some() }
+    if configs_only { name == names::TOKENIZER_CONFIG } else { Kind::of(name).is_some_and(Kind::is_fetched) }
 }
 
 fn join(first: &str, second: &str) -> String {

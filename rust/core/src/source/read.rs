@@ -93,7 +93,8 @@ impl Reader {
             Content::Folder(entries) => {
                 let configs_only = configs_only || candidate.origin.configs_only;
                 if !configs_only {
-                    let files = entries.iter().filter(|entry| entry.kind == EntryKind::File);
+                    let files =
+                        entries.iter().filter(|entry| matches!(entry.kind, EntryKind::File | EntryKind::Unfetched));
                     contents.folder = Folder::new(&candidate.name, files.map(|entry| entry.name.to_string()).collect());
                 }
                 let wanted = entries.iter().filter(|entry| !configs_only || entry.name == names::TOKENIZER_CONFIG);
@@ -130,7 +131,7 @@ impl Reader {
             return (Ok(summary), Shortcut::Members(members));
         }
         let hash = blake3::hash(bytes);
-        let expansion = if matches!(kind, Kind::TokenizerConfig | Kind::Config) { CONFIG_EXPANSION } else { 1 };
+        let expansion = if kind.is_config() { CONFIG_EXPANSION } else { 1 };
         let weight = bytes.len() * expansion + SUMMARY_OVERHEAD;
         let summarize = || kind.summarize_among(bytes, &self.twins);
         (self.summaries.get_or_insert_with((kind, hash), weight, summarize), Shortcut::Hash(hash))
@@ -145,6 +146,10 @@ impl Reader {
         for &(Entry { name, kind: entry_kind }, kind) in wanted {
             match entry_kind {
                 EntryKind::File => {}
+                EntryKind::Unfetched => {
+                    contents.folder.insert(name, kind.unseen());
+                    continue;
+                }
                 EntryKind::Directory => return Err(format!("{name} is a folder, not a file")),
                 EntryKind::Special => return Err(format!("{name} is a pipe, socket or device, not a file")),
                 EntryKind::BrokenLink => return Err(format!("{name} is a link that leads to no file")),
@@ -271,6 +276,16 @@ fn unreadable(name: &str, error: &io::Error) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_file_that_a_crawl_left_on_the_hub_is_listed_and_unseen() {
+        let content = Content::Folder(vec![Entry { name: names::VOCAB_TXT.into(), kind: EntryKind::Unfetched }]);
+        let candidate =
+            Candidate { name: "model".into(), path: None, origin: crate::source::Origin::default(), content };
+        let reader = Reader::default();
+        let folder = &reader.read(&candidate, false).unwrap().folder;
+        assert!(folder.has(names::VOCAB_TXT) && folder.vocab_txt.is_unseen() && folder.vocab_json.is_absent());
+    }
 
     #[test]
     fn a_file_that_grew_or_shrank_is_noticed() {

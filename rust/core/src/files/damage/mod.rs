@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 pub use kind::{DamageKind, Recovery};
 
-use super::sentencepiece::ModelError;
 use crate::formats::json::{self, SyntaxError};
+use crate::formats::sentencepiece::ModelError;
 
 #[derive(Clone, Debug)]
 pub struct Damage {

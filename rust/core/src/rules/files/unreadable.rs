@@ -39,7 +39,7 @@ fn is_stopped_by(outcome: &Outcome, file: &str) -> bool {
 }
 
 fn is_template(file: &str) -> bool {
-    Kind::of(file) == Some(Kind::Template)
+    Kind::of(file).is_some_and(Kind::is_template)
 }
 
 /// The harm of a file that stops no selected release from loading the tokenizer.

@@ -1,0 +1,113 @@
+//! Every kind of file that a scan reads. To add one, add its entry here and implement [`Content`] for its reader.
+
+use super::config::{Config, Text};
+use super::content::Content;
+use super::declare::declare_kinds;
+use super::sentencepiece::SentencePiece;
+use super::tokenizer_config::TokenizerConfig;
+use super::tokenizer_json::TokenizerJson;
+use super::vocabulary_files::{MergesTxt, VocabJson, VocabTxt};
+
+declare_kinds! {
+    one_per_folder {
+        TokenizerConfig {
+            name: TOKENIZER_CONFIG = "tokenizer_config.json",
+            field: tokenizer_config, reader: TokenizerConfig, limit: CONFIG_BYTES, fetched: true,
+        }
+        TokenizerJson {
+            name: TOKENIZER_JSON = "tokenizer.json",
+            field: tokenizer_json, reader: TokenizerJson, limit: VOCABULARY_BYTES, fetched: true,
+        }
+        VocabJson {
+            name: VOCAB_JSON = "vocab.json",
+            field: vocab_json, reader: VocabJson, limit: VOCABULARY_BYTES, fetched: true,
+        }
+        MergesTxt {
+            name: MERGES = "merges.txt",
+            field: merges, reader: MergesTxt, limit: VOCABULARY_BYTES, fetched: true,
+        }
+        VocabTxt {
+            name: VOCAB_TXT = "vocab.txt",
+            field: vocab_txt, reader: VocabTxt, limit: VOCABULARY_BYTES, fetched: true,
+        }
+        ChatTemplateJinja {
+            name: CHAT_TEMPLATE_JINJA = "chat_template.jinja",
+            field: chat_template_jinja, reader: Text, limit: TEMPLATE_BYTES, fetched: true,
+        }
+        ModelConfig {
+            name: MODEL_CONFIG = "config.json",
+            field: model_config, reader: Config, limit: CONFIG_BYTES, fetched: true,
+        }
+        GenerationConfig {
+            name: GENERATION_CONFIG = "generation_config.json",
+            field: generation_config, reader: Config, limit: CONFIG_BYTES, fetched: true,
+        }
+        SpecialTokensMap {
+            name: SPECIAL_TOKENS_MAP = "special_tokens_map.json",
+            field: special_tokens_map, reader: Config, limit: CONFIG_BYTES, fetched: true,
+        }
+        AddedTokens {
+            name: ADDED_TOKENS = "added_tokens.json",
+            field: added_tokens, reader: Config, limit: CONFIG_BYTES, fetched: true,
+        }
+        ChatTemplateJson {
+            name: CHAT_TEMPLATE_JSON = "chat_template.json",
+            field: chat_template_json, reader: Config, limit: CONFIG_BYTES, fetched: true,
+        }
+        ProcessorConfig {
+            name: PROCESSOR_CONFIG = "processor_config.json",
+            field: processor_config, reader: Config, limit: CONFIG_BYTES, fetched: true,
+        }
+        PreprocessorConfig {
+            name: PREPROCESSOR_CONFIG = "preprocessor_config.json",
+            field: preprocessor_config, reader: Config, limit: CONFIG_BYTES, fetched: true,
+        }
+    }
+    several_per_folder {
+        SentencePiece {
+            matches: |name| names::SENTENCEPIECE.contains(&name),
+            field: sentencepiece, reader: SentencePiece, limit: VOCABULARY_BYTES, fetched: true,
+        }
+        AdditionalChatTemplate {
+            matches: is_additional_chat_template,
+            field: additional_chat_templates, reader: Text, limit: TEMPLATE_BYTES, fetched: true,
+        }
+    }
+}
+
+/// The names of the files that are read.
+pub mod names {
+    pub use super::declared_names::*;
+
+    /// Every `.jinja` file in this subfolder is read.
+    pub const ADDITIONAL_CHAT_TEMPLATES: &str = "additional_chat_templates";
+    /// The names that tokenizer classes look for. Any other `.model` file may hold weights, and is never opened.
+    pub const SENTENCEPIECE: [&str; 9] = [
+        "tokenizer.model",
+        "spiece.model",
+        "sentencepiece.bpe.model",
+        "sentencepiece.model",
+        "spm.model",
+        "spm_char.model",
+        "source.spm",
+        "target.spm",
+        "tiktoken.model",
+    ];
+
+    /// Every file name above.
+    pub fn all() -> impl Iterator<Item = &'static str> {
+        super::DECLARED_NAMES.iter().copied().chain(SENTENCEPIECE)
+    }
+}
+
+impl Kind {
+    /// Whether the whole file is one chat template.
+    pub fn is_template(self) -> bool {
+        matches!(self, Self::ChatTemplateJinja | Self::AdditionalChatTemplate)
+    }
+}
+
+fn is_additional_chat_template(path: &str) -> bool {
+    let name = path.split_once('/').filter(|(folder, _)| *folder == names::ADDITIONAL_CHAT_TEMPLATES);
+    name.and_then(|(_, name)| name.strip_suffix(".jinja")).is_some_and(|stem| !stem.contains('/'))
+}
