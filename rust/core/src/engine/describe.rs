@@ -2,12 +2,10 @@
 //!
 //! They follow the first selected release on which it works and, where it works on none, what the files declare.
 
-use std::borrow::Cow;
-
 use compact_str::CompactString;
 
 use super::Checked;
-use crate::files::{AddedToken, Algorithm, Folder};
+use crate::files::{Algorithm, DeclaredToken, Folder};
 use crate::formats::json::Value;
 use crate::loaders::{Outcome, Verdict};
 use crate::report::rows::{ROLES, TokenizerRow};
@@ -44,7 +42,7 @@ pub fn describe(row: &mut TokenizerRow, folder: &Folder, checked: &Checked) {
     });
     row.added_token_count = match loaded.filter(|tokenizer| !matches!(tokenizer.backend, Backend::Unseen)) {
         Some(tokenizer) => Some(tokenizer.added.len()),
-        None => declared_count(folder),
+        None => DeclaredToken::in_first(folder).map(Iterator::count),
     };
     if let Some((vocabulary, algorithm)) = folder.base_vocabulary() {
         row.algorithm = algorithm.map(Algorithm::as_str);
@@ -64,22 +62,4 @@ fn short_hash(hash: &blake3::Hash) -> String {
 #[expect(clippy::cast_possible_truncation, reason = "the range is checked")]
 fn length_limit(value: &Value) -> Option<i64> {
     value.as_f64().filter(|length| length.abs() < LONGEST_LIMIT).map(|length| value.as_i64().unwrap_or(length as i64))
-}
-
-fn declared_count(folder: &Folder) -> Option<usize> {
-    let table = folder.tokenizer_config.content().and_then(|config| config.added_tokens_decoder.as_ref());
-    table.map(|table| table.len()).or_else(|| Some(declared_tokens(folder)?.len()))
-}
-
-/// The first of the three files that lists added tokens, with the ids that it gives them.
-pub fn declared_tokens(folder: &Folder) -> Option<Vec<(Option<i64>, Cow<'_, AddedToken>)>> {
-    if let Some(table) = folder.tokenizer_config.content().and_then(|config| config.added_tokens_decoder.as_ref()) {
-        return Some(table.iter().map(|entry| (Some(entry.id), Cow::Borrowed(&entry.token))).collect());
-    }
-    if let Some(list) = folder.tokenizer_json.content().and_then(|file| file.added_tokens.as_ref()) {
-        return Some(list.iter().map(|listed| (Some(listed.id.into()), Cow::Borrowed(&listed.token))).collect());
-    }
-    let plain = |content: &str| AddedToken { content: content.into(), normalized: true, ..AddedToken::default() };
-    let ids = folder.added_tokens.content()?.root.as_object()?;
-    Some(ids.iter().map(|(content, id)| (id.as_i64(), Cow::Owned(plain(content)))).collect())
 }

@@ -7,7 +7,7 @@ use compact_str::CompactString;
 use super::Checked;
 use super::describe::describe;
 use crate::compare::Drift;
-use crate::files::{Folder, names};
+use crate::files::{DeclaredToken, Folder, names};
 use crate::loaders::{Outcome, Verdict};
 use crate::report::excerpt::{self, Excerpt, Target};
 use crate::report::finding::{Anchor, Severity, Text};
@@ -171,8 +171,10 @@ fn added_tokens(folder: &Folder, outcomes: &[Outcome], secrets: &SavedSecrets) -
                 })
                 .collect()
         } else {
-            let declared = super::describe::declared_tokens(folder).unwrap_or_default().into_iter();
-            declared.map(|(id, token)| AddedTokenRow { id: None, declared_id: id, token: token.into_owned() }).collect()
+            let declared = DeclaredToken::in_first(folder).into_iter().flatten();
+            declared
+                .map(|entry| AddedTokenRow { id: None, declared_id: Some(entry.id), token: entry.token(|_| false) })
+                .collect()
         };
     for row in &mut rows {
         if let Cow::Owned(masked) = secrets.mask(&row.token.content) {

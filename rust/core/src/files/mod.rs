@@ -1,9 +1,11 @@
 //! One typed summary per kind of file, and the folder that holds them.
 
+mod added_token;
 mod config;
 mod content;
 mod damage;
 mod declare;
+mod declared_token;
 mod file;
 mod folder;
 mod kinds;
@@ -19,16 +21,18 @@ mod twins;
 mod vocabulary;
 mod vocabulary_files;
 
+pub use added_token::{AddedToken, TokenFields};
 pub use blake3::Hash;
 pub use config::{Config, Text, universal_newlines};
 pub use damage::{Damage, DamageKind, Recovery};
+pub use declared_token::DeclaredToken;
 pub use file::File;
 pub use folder::{Folder, token_text};
 pub use kinds::{Files, Kind, Summary, names};
 pub use merges::{Merges, UnknownMergeToken};
 pub use sentencepiece::SentencePiece;
 pub use shared_members::SharedMembers;
-pub use tokenizer_config::{AddedToken, DecoderEntry, EntryProblem, MalformedEntry, TokenizerConfig};
+pub use tokenizer_config::{DecoderEntry, EntryProblem, MalformedEntry, TokenizerConfig};
 pub use tokenizer_json::{Algorithm, ListedToken, Part, Rejection, TokenizerJson};
 pub use twins::Twins;
 pub use vocabulary::{Vocabulary, VocabularyBuilder};

@@ -7,20 +7,11 @@ use compact_str::CompactString;
 use indexmap::IndexMap;
 
 use super::Config;
+use super::added_token::{AddedToken, Field, TokenFields};
 use crate::formats::json::{self, Document, Duplicate, Object, Value, View};
 
 const TABLE: &str = "added_tokens_decoder";
 const LARGE_TABLE: usize = 256;
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct AddedToken {
-    pub content: CompactString,
-    pub special: bool,
-    pub normalized: bool,
-    pub lstrip: bool,
-    pub rstrip: bool,
-    pub single_word: bool,
-}
 
 /// A well-formed entry of `added_tokens_decoder`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -151,31 +142,15 @@ fn read_table(
 
 /// Reads one entry as `int(key)` and `AddedToken(**value)` do.
 fn read_entry(key: &str, value: View<'_>) -> Result<DecoderEntry, EntryProblem> {
-    let mut content = Some("");
-    let [mut special, mut lstrip, mut rstrip, mut single_word] = [Some(false); 4];
-    let mut normalized = None;
-    for (field, value) in value.members().ok_or(EntryProblem::NotAnObject)? {
-        match field {
-            "content" => content = value.as_str().or_else(|| value.is_null().then_some("")),
-            "special" => special = value.as_bool(),
-            "normalized" => normalized = Some(value.as_bool()),
-            "lstrip" => lstrip = value.as_bool(),
-            "rstrip" => rstrip = value.as_bool(),
-            "single_word" => single_word = value.as_bool(),
-            _ => {}
-        }
+    let fields = TokenFields::read(value.members().ok_or(EntryProblem::NotAnObject)?);
+    let bad_flag = fields.flags().into_iter().find(|(_, flag)| flag.or_if_absent(false).is_none());
+    match (bad_flag, fields.content) {
+        (Some((name @ "special", _)), _) => return Err(EntryProblem::FlagNotBoolean(name)),
+        (_, Field::WrongType) => return Err(EntryProblem::ContentNotString),
+        (Some((name, _)), _) => return Err(EntryProblem::FlagNotBoolean(name)),
+        (None, _) => {}
     }
-    let flag = |value: Option<bool>, name| value.ok_or(EntryProblem::FlagNotBoolean(name));
-    let special = flag(special, "special")?;
-    let token = AddedToken {
-        content: content.ok_or(EntryProblem::ContentNotString)?.into(),
-        special,
-        normalized: flag(normalized.unwrap_or(Some(!special)), "normalized")?,
-        lstrip: flag(lstrip, "lstrip")?,
-        rstrip: flag(rstrip, "rstrip")?,
-        single_word: flag(single_word, "single_word")?,
-    };
-    Ok(DecoderEntry { key: key.into(), id: python_int(key).ok_or(EntryProblem::KeyNotInteger)?, token })
+    Ok(DecoderEntry { key: key.into(), id: python_int(key).ok_or(EntryProblem::KeyNotInteger)?, token: fields.token() })
 }
 
 /// Python's `int` also takes surrounding space and single underscores between digits. Huge values saturate.

@@ -7,7 +7,7 @@ mod steps;
 
 use std::sync::Arc;
 
-use super::{AddedToken, Merges, Twins, Vocabulary};
+use super::{AddedToken, Merges, TokenFields, Twins, Vocabulary};
 use crate::formats::json::{self, Document, View};
 use crate::limits::{self, Exceeded};
 use crate::text::wording::quoted;
@@ -123,7 +123,6 @@ fn check_document(document: Document<'_>) -> Option<Rejection> {
 
 /// The library requires every field. Items that lack one are kept, with the defaults that Python gives them.
 fn read_added_tokens(list: View<'_>, rejected: &mut Vec<Rejection>) -> Option<Vec<ListedToken>> {
-    const FLAGS: [&str; 5] = ["special", "normalized", "lstrip", "rstrip", "single_word"];
     let Some(items) = list.items() else {
         rejected.push(Rejection::new(Part::AddedTokens, "/added_tokens", "`added_tokens` is not a list"));
         return None;
@@ -131,32 +130,16 @@ fn read_added_tokens(list: View<'_>, rejected: &mut Vec<Rejection>) -> Option<Ve
     let mut tokens = Vec::with_capacity(list.size());
     let mut first_fault = None;
     for (index, item) in items.enumerate() {
-        let (mut id, mut content, mut flags) = (None, None, [None; 5]);
-        for (key, value) in item.members().into_iter().flatten() {
-            match (key, FLAGS.iter().position(|flag| *flag == key)) {
-                (_, Some(flag)) => flags[flag] = value.as_bool(),
-                ("id", _) => id = value.as_u32(),
-                ("content", _) => content = value.as_str(),
-                _ => {}
+        let fields = TokenFields::read(item.members().into_iter().flatten());
+        let fault = match (fields.id, fields.content.given()) {
+            (None, _) => Some(("id", "a token id")),
+            (_, None) => Some(("content", "a string")),
+            _ => {
+                fields.flags().iter().find(|(_, flag)| flag.given().is_none()).map(|(name, _)| (*name, "true or false"))
             }
-        }
-        let fault = match (id, content, flags.iter().position(Option::is_none)) {
-            (None, ..) => Some(("id", "a token id")),
-            (_, None, _) => Some(("content", "a string")),
-            (.., flag) => flag.map(|flag| (FLAGS[flag], "true or false")),
         };
         first_fault = first_fault.or(fault.map(|fault| (index, fault)));
-        let [special, _, lstrip, rstrip, single_word] = flags.map(Option::unwrap_or_default);
-        let normalized = flags[1].unwrap_or(!special);
-        let token = AddedToken {
-            content: content.unwrap_or_default().into(),
-            special,
-            normalized,
-            lstrip,
-            rstrip,
-            single_word,
-        };
-        tokens.push(ListedToken { id: id.unwrap_or_default(), token });
+        tokens.push(ListedToken { id: fields.id.unwrap_or_default(), token: fields.token() });
     }
     if let Some((index, (field, expected))) = first_fault {
         let message = format!("an item of `added_tokens` needs {expected} under `{field}`");

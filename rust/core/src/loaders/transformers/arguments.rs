@@ -4,8 +4,8 @@ use compact_str::CompactString;
 
 use super::attempt::{Attempt, Place};
 use super::captured::switches::BothTokenLists;
-use crate::files::AddedToken;
 use crate::files::names::{ADDED_TOKENS, SPECIAL_TOKENS_MAP, TOKENIZER_CONFIG, TOKENIZER_JSON};
+use crate::files::{AddedToken, DeclaredToken, TokenFields};
 use crate::formats::json::{Object, Value};
 use crate::loaders::Fault;
 use crate::tokenizer::{Origin, ROLES};
@@ -117,9 +117,11 @@ impl<'a> Spelled<'a> {
         if !takes_any_object && fields.get("__type").and_then(Value::as_str) != Some("AddedToken") {
             return None;
         }
-        let flag = |name: &str| fields.get(name).map_or(Some(false), Value::as_bool);
-        let flags = [flag("normalized")?, flag("lstrip")?, flag("rstrip")?, flag("single_word")?];
-        Some(Self { content: fields.get("content").map_or(Some(""), Value::as_str)?, flags: Some(flags), origin })
+        let TokenFields { content, normalized, lstrip, rstrip, single_word, .. } = TokenFields::read(value.entries());
+        let [normalized, lstrip, rstrip, single_word] =
+            [normalized, lstrip, rstrip, single_word].map(|flag| flag.or_if_absent(false));
+        let flags = Some([normalized?, lstrip?, rstrip?, single_word?]);
+        Some(Self { content: content.or_if_absent("")?, flags, origin })
     }
 
     pub fn token(self) -> AddedToken {
@@ -330,25 +332,17 @@ pub(super) fn check_added_tokens(attempt: &mut Attempt) {
 
 /// The added tokens in the order of their declared ids. Of two with one id, the later is kept.
 pub(super) fn declared_tokens(attempt: &Attempt, is_special: impl Fn(&str) -> bool) -> Vec<Declared> {
-    let mut declared = Vec::new();
-    if reads_older_files(attempt) {
-        let file = attempt.folder.added_tokens.content().and_then(|file| file.root.as_object());
-        declared.extend(file.into_iter().flatten().filter_map(|(content, id)| {
-            let special = is_special(content);
-            let token = AddedToken { content: content.clone(), special, normalized: !special, ..AddedToken::default() };
-            Some(Declared { id: id.as_i64()?, token, origin: Origin::AddedTokensFile })
-        }));
-        let listed = attempt.folder.tokenizer_json.content().map_or(&[][..], |file| file.listed_tokens());
-        let origin = Origin::TokenizerJson;
-        declared.extend(listed.iter().map(|item| Declared { id: item.id.into(), token: item.token.clone(), origin }));
-    } else if let Some(config) = attempt.config {
-        let origin = Origin::AddedTokensDecoder;
-        declared.extend(config.entries().iter().map(|entry| Declared {
-            id: entry.id,
-            token: entry.token.clone(),
-            origin,
-        }));
-    }
+    let folder = attempt.folder;
+    let from = |origin| {
+        let is_special = &is_special;
+        move |entry: DeclaredToken| Declared { id: entry.id, token: entry.token(is_special), origin }
+    };
+    let mut declared: Vec<_> = if reads_older_files(attempt) {
+        let in_file = DeclaredToken::in_file(folder).map(from(Origin::AddedTokensFile));
+        in_file.chain(DeclaredToken::in_list(folder).map(from(Origin::TokenizerJson))).collect()
+    } else {
+        DeclaredToken::in_table(folder).map(from(Origin::AddedTokensDecoder)).collect()
+    };
     if !declared.is_sorted_by(|a, b| a.id < b.id) {
         declared.reverse();
         declared.sort_by_key(|token| token.id);

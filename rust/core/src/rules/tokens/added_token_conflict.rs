@@ -1,5 +1,5 @@
 use super::{declared, named};
-use crate::rules::{Context, Report, Severity};
+use crate::rules::{Context, Related, Report, Severity};
 use crate::text::wording::{and_more_tokens, quoted};
 
 rule! {
@@ -23,7 +23,7 @@ rule! {
     /// Rename it in tokenizer.json too.
     name: "added-token-conflict",
     severity: Warning,
-    needs: [Content(TOKENIZER_CONFIG), Intact(TOKENIZER_JSON)],
+    needs: [Content(TOKENIZER_CONFIG), Content(TOKENIZER_JSON)],
 }
 
 fn check(context: &Context, report: &mut Report) {
@@ -42,8 +42,8 @@ fn check(context: &Context, report: &mut Report) {
         "{fault}, so the id that it gets depends on the class and the release{}",
         and_more_tokens(conflicts.len())
     );
-    let finding =
-        entry.finding(message).help("Write in both files the tokens and ids that the model was trained with.");
-    let finding = finding.related(item.related("the entry that disagrees"));
+    let finding = declared::finding(entry, message)
+        .help("Write in both files the tokens and ids that the model was trained with.");
+    let finding = finding.related(Related::at(item.file(), item.pointer(), "the entry that disagrees"));
     report.add(finding.severity(if everyday.is_some() { Severity::Error } else { Severity::Warning }));
 }

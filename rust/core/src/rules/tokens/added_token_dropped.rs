@@ -1,5 +1,5 @@
-use super::declared::{self, Declared};
-use crate::files::names;
+use super::declared;
+use crate::files::{DeclaredToken, names};
 use crate::formats::json::Value;
 use crate::report::fix::{Edit, Fix};
 use crate::rules::{Context, Related, Report};
@@ -29,7 +29,7 @@ rule! {
     name: "added-token-dropped",
     severity: Warning,
     fix: Unsafe,
-    needs: [Vocabulary, Intact(ADDED_TOKENS)],
+    needs: [Vocabulary, Content(ADDED_TOKENS)],
 }
 
 fn check(context: &Context, report: &mut Report) {
@@ -38,7 +38,7 @@ fn check(context: &Context, report: &mut Report) {
         return;
     }
     for (release, tokenizer) in context.vocabularies() {
-        let listed = declared::in_list(folder).chain(declared::in_file(folder));
+        let listed = DeclaredToken::in_list(folder).chain(DeclaredToken::in_file(folder));
         let dropped: Vec<_> =
             declared::misplaced(listed, tokenizer).into_iter().filter(|(_, id)| id.is_none()).collect();
         let Some((first, _)) = dropped.first() else { continue };
@@ -54,11 +54,12 @@ fn check(context: &Context, report: &mut Report) {
         let edits: Option<Vec<_>> = dropped.iter().map(|(token, _)| table_entry(token)).collect();
         let help = "Add it to `added_tokens_decoder`, or remove it here if the model does not have it.";
         let table = Related::at(names::TOKENIZER_CONFIG, "/added_tokens_decoder", "the table that omits it");
-        report.add(first.finding(message).related(table).help(help).fix(edits.map(Fix::unsafe_)).on(release));
+        report
+            .add(declared::finding(first, message).related(table).help(help).fix(edits.map(Fix::unsafe_)).on(release));
     }
 }
 
-fn table_entry(token: &Declared) -> Option<Edit> {
+fn table_entry(token: &DeclaredToken) -> Option<Edit> {
     let flags = token.flags?;
     let entry = serde_json::json!({
         "content": token.content,

@@ -1,5 +1,5 @@
-use super::declared::{self, Declared};
-use crate::files::AddedToken;
+use super::declared;
+use crate::files::{AddedToken, DeclaredToken};
 use crate::rules::{Context, Related, Report};
 use crate::text::wording::{and_more_tokens, quoted};
 
@@ -23,7 +23,7 @@ rule! {
     /// ```
     name: "added-token-flags",
     severity: Warning,
-    needs: [Content(TOKENIZER_CONFIG), Intact(TOKENIZER_JSON)],
+    needs: [Content(TOKENIZER_CONFIG), Content(TOKENIZER_JSON)],
 }
 
 struct Flag {
@@ -41,8 +41,8 @@ const FLAGS: [Flag; 5] = [
 ];
 
 fn check(context: &Context, report: &mut Report) {
-    let normalizes = context.folder.tokenizer_json.read().is_some_and(|file| !file.normalizer.is_none());
-    let difference = |entry: &Declared, item: &Declared| {
+    let normalizes = context.folder.tokenizer_json.content().is_some_and(|file| !file.normalizer.is_none());
+    let difference = |entry: &DeclaredToken, item: &DeclaredToken| {
         let (own, other) = (entry.flags?, item.flags?);
         let mut flags = FLAGS.iter().filter(|flag| normalizes || flag.name != "normalized");
         flags.find(|flag| (flag.of)(own) != (flag.of)(other)).map(|flag| (flag, (flag.of)(own)))
@@ -61,7 +61,7 @@ fn check(context: &Context, report: &mut Report) {
         flag.decides,
         and_more_tokens(differing.len())
     );
-    let finding = entry.finding(message).at(format!("{}/{}", entry.pointer(), flag.name));
+    let finding = declared::finding(entry, message).at(format!("{}/{}", entry.pointer(), flag.name));
     let finding =
         finding.related(Related::at(item.file(), format!("{}/{}", item.pointer(), flag.name), "the other value"));
     report.add(finding.help("Write in both files the flags that the model was trained with."));

@@ -1,6 +1,6 @@
-use super::declared::{self, Declared};
+use super::declared;
 use super::named;
-use crate::files::Folder;
+use crate::files::{DeclaredToken, Folder};
 use crate::rules::{Context, Report, Severity};
 use crate::text::wording::{and_more_tokens, quoted};
 use crate::tokenizer::Tokenizer;
@@ -38,12 +38,13 @@ fn check(context: &Context, report: &mut Report) {
     }
     let is_file_read = !declared::has_table(folder);
     for (release, tokenizer) in context.vocabularies() {
-        let read = declared::in_list(folder).chain(declared::in_table(folder));
-        let read = read.chain(declared::in_file(folder).filter(|_| is_file_read));
+        let read = DeclaredToken::in_list(folder).chain(DeclaredToken::in_table(folder));
+        let read = read.chain(DeclaredToken::in_file(folder).filter(|_| is_file_read));
         let moved: Vec<_> =
             declared::misplaced(read, tokenizer).into_iter().filter_map(|(token, id)| Some((token, id?))).collect();
-        let everyday =
-            moved.iter().find(|(token, _)| !token.is_special() || named::has_everyday_role(tokenizer, token.content));
+        let everyday = moved
+            .iter()
+            .find(|(token, _)| !declared::is_special(token) || named::has_everyday_role(tokenizer, token.content));
         let Some((token, id)) = everyday.or(moved.first()) else { continue };
         let (cause, help) = cause(folder, tokenizer, token, *id);
         let message = format!(
@@ -53,18 +54,18 @@ fn check(context: &Context, report: &mut Report) {
             and_more_tokens(moved.len())
         );
         let severity = if everyday.is_some() { Severity::Error } else { Severity::Warning };
-        report.add(token.finding(message).help(help).severity(severity).on(release));
+        report.add(declared::finding(token, message).help(help).severity(severity).on(release));
     }
 }
 
-fn cause(folder: &Folder, tokenizer: &Tokenizer, token: &Declared, id: u32) -> (&'static str, &'static str) {
+fn cause(folder: &Folder, tokenizer: &Tokenizer, token: &DeclaredToken, id: u32) -> (&'static str, &'static str) {
     let holder = || tokenizer.vocabulary()?.token(u32::try_from(token.id).ok()?);
     if tokenizer.vocabulary().is_some_and(|vocabulary| vocabulary.contains(token.content)) {
         ("the base vocabulary already has it there", "Declare the id that the vocabulary gives it.")
     } else if holder().is_some() {
         let help = "Check that the vocabulary belongs to this config. To rename a token, do so in the vocabulary too.";
         ("the base vocabulary has another token at the declared id", help)
-    } else if !declared::in_list(folder).map(|item| item.id).is_sorted() {
+    } else if !DeclaredToken::in_list(folder).map(|item| item.id).is_sorted() {
         ("`added_tokens` is numbered in list order, and is not sorted", "Sort `added_tokens` in tokenizer.json by id.")
     } else if i64::from(id) < token.id {
         (

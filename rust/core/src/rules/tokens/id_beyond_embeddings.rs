@@ -1,5 +1,5 @@
 use super::{declared, named};
-use crate::files::{Folder, names};
+use crate::files::{DeclaredToken, Folder, names};
 use crate::report::Reason;
 use crate::rules::model::Model;
 use crate::rules::{Context, Finding, Report, Severity};
@@ -84,7 +84,7 @@ fn base_tokens(model: Model, tokenizer: &Tokenizer, rows: i64) -> Option<Finding
 
 fn added_tokens(folder: &Folder, tokenizer: &Tokenizer, rows: i64) -> Option<Finding> {
     let model = Model::of(folder);
-    let declaration = |added: &Added| declared::all(folder).find(|token| token.content == added.token.content);
+    let declaration = |added: &Added| DeclaredToken::in_any(folder).find(|token| token.content == added.token.content);
     // `token-not-in-vocabulary` reports these.
     let is_only_named = |added: &Added| {
         named::is_invented(added)
@@ -111,7 +111,7 @@ fn added_tokens(folder: &Folder, tokenizer: &Tokenizer, rows: i64) -> Option<Fin
         and_more_tokens(beyond.len())
     );
     let finding = match declaration(shown) {
-        Some(declared) => declared.finding(message).related(model.size_place(rows)),
+        Some(token) => declared::finding(&token, message).related(model.size_place(rows)),
         None => Finding::new(names::MODEL_CONFIG, message).at(model.setting("vocab_size")?.pointer),
     };
     let needed = u64::from(beyond.last()?.id) + 1;

@@ -2,6 +2,7 @@ use foldhash::HashSet;
 
 use super::declared;
 
+use crate::files::DeclaredToken;
 use crate::rules::{Context, Report};
 use crate::text::wording::{and_more_tokens, quoted};
 use crate::tokenizer::steps::Normalizer;
@@ -35,7 +36,7 @@ fn check(context: &Context, report: &mut Report) {
         let affected =
             tokenizer.added.iter().map(|added| &added.token).filter(|token| token.special && token.normalized);
         let affected: HashSet<_> = affected.map(|token| token.content.as_str()).collect();
-        let entries: Vec<_> = declared::all(context.folder)
+        let entries: Vec<_> = DeclaredToken::in_any(context.folder)
             .filter(|token| affected.contains(token.content) && token.flags.is_some_and(|flags| flags.normalized))
             .collect();
         let eos =
@@ -47,6 +48,8 @@ fn check(context: &Context, report: &mut Report) {
             and_more_tokens(affected.len())
         );
         let help = "Set `normalized` to false for special tokens, in tokenizer.json and tokenizer_config.json.";
-        report.add(shown.finding(message).at(format!("{}/normalized", shown.pointer())).help(help).on(release));
+        report.add(
+            declared::finding(shown, message).at(format!("{}/normalized", shown.pointer())).help(help).on(release),
+        );
     }
 }

@@ -1,4 +1,5 @@
 use super::declared;
+use crate::files::DeclaredToken;
 use crate::rules::{Context, Report};
 use crate::text::wording::{and_more_tokens, quoted};
 
@@ -31,7 +32,11 @@ fn check(context: &Context, report: &mut Report) {
         let shared: Vec<_> =
             appended.filter_map(|added| Some((added, tokenizer.vocabulary()?.token(added.id)?))).collect();
         let located = shared.first().and_then(|(added, base)| {
-            Some((added, base, declared::all(context.folder).find(|token| token.content == added.token.content)?))
+            Some((
+                added,
+                base,
+                DeclaredToken::in_any(context.folder).find(|token| token.content == added.token.content)?,
+            ))
         });
         let Some((added, base, declaration)) = located else { continue };
         let message = format!(
@@ -42,6 +47,6 @@ fn check(context: &Context, report: &mut Report) {
             and_more_tokens(shared.len())
         );
         let help = "Fill the holes in the base vocabulary's ids with placeholder tokens, so that its size is past its highest id.";
-        report.add(declaration.finding(message).help(help).on(release));
+        report.add(declared::finding(&declaration, message).help(help).on(release));
     }
 }

@@ -1,5 +1,5 @@
-use super::{declared, look_alike, named};
-use crate::files::{Folder, names};
+use super::{look_alike, named};
+use crate::files::{DeclaredToken, Folder, names};
 use crate::formats::json;
 use crate::report::fix::Fix;
 use crate::rules::model::Model;
@@ -53,7 +53,7 @@ fn check(context: &Context, report: &mut Report) {
 
 fn check_token(folder: &Folder, tokenizer: &Tokenizer, token: &Named) -> Option<Finding> {
     let id = named::invented(tokenizer, token)?.id;
-    if token.content.is_empty() || declared::all(folder).any(|other| other.content == token.content) {
+    if token.content.is_empty() || DeclaredToken::in_any(folder).any(|other| other.content == token.content) {
         return None;
     }
     let rows = Model::of(folder).embedding_rows();
@@ -102,7 +102,7 @@ fn check_token(folder: &Folder, tokenizer: &Tokenizer, token: &Named) -> Option<
 
 /// A saved table lists every named token, so one that is nearly there is a slip.
 fn check_table(folder: &Folder, report: &mut Report) {
-    let listed = || declared::in_table(folder).map(|entry| entry.content);
+    let listed = || DeclaredToken::in_table(folder).map(|entry| entry.content);
     for role in ROLES {
         if let Some(token) = named::in_config(folder, role)
             && !listed().any(|content| content == token)
