@@ -33,7 +33,7 @@ def test_a_valid_form_changes_no_finding(form, tmp_path):
     assert findings(saved, tmp_path) == expected
 
 
-@pytest.mark.parametrize("damage", ["byte order mark", "UTF-16", "printed by Python", "table bars", "Latin-1"])
+@pytest.mark.parametrize("damage", ["byte order mark", "UTF-16", "printed by Python", "table bars", "curly quotes"])
 def test_the_other_rules_run_on_recovered_content(damage, tmp_path):
     saved = FAULTY.put(TC, (RECOVERABLE | GUESSABLE)[damage](json.dumps(FAULTY.files[TC], indent=2)))
     pointers = {pointer for _, pointer, _, _, is_unplaced in findings(saved, tmp_path) if not is_unplaced}

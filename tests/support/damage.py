@@ -23,8 +23,7 @@ def numbered(text, layout):
 RECOVERABLE = {
     "byte order mark": lambda text: text.encode("utf-8-sig"),
     "UTF-16": lambda text: text.encode("utf-16"),
-    "UTF-16 with no mark": lambda text: text.encode("utf-16-be"),
-    "UTF-32": lambda text: text.encode("utf-32"),
+    "pasted and UTF-16": lambda text: numbered(text, "| {1} |\n").encode("utf-16"),
     "comments": lambda text: text.replace("{", "{ // mine\n  /* all\n mine */ # too", 1),
     "trailing comma": lambda text: text.replace("\n}", ",\n}"),
     "printed by Python": lambda text: repr(json.loads(text)),
@@ -38,12 +37,15 @@ RECOVERABLE = {
     "line numbers and no line ends": lambda text: "acme/model\n127\n" + numbered(text, "{}{}"),
 }
 GUESSABLE = {
-    "Latin-1": lambda text: with_members(text, '"author": "Zoë"').encode("latin-1"),
     "curly quotes": lambda text: re.sub(r'"([^"]*)"', r"“\1”", text),
     "raw line break": lambda text: with_members(text, '"note": "a\nb"'),
     "stray backslash": lambda text: with_members(text, r'"note": "C:\models"'),
 }
 BEYOND_REPAIR = {
+    "UTF-16 with no mark": lambda text: text.encode("utf-16-be"),
+    "UTF-32": lambda text: text.encode("utf-32"),
+    "Latin-1": lambda text: with_members(text, '"author": "Zoë"').encode("latin-1"),
+    "pasted and Latin-1": lambda text: numbered(with_members(text, '"author": "Zoë"'), "| {1} |\n").encode("latin-1"),
     "merge conflict": lambda text: text.replace("{\n", '{\n<<<<<<< HEAD\n"a": 1,\n=======\n"a": 2,\n>>>>>>> b\n', 1),
     "empty": lambda _: b"",
     "zeroed": lambda text: bytes(len(text)),

@@ -129,7 +129,7 @@ fn window(text: &[u8], place: Range<usize>) -> (String, usize, usize) {
     let line_end = memchr::memchr(b'\n', &text[place.start..to]).map_or(to, |length| place.start + length);
     let line = &text[line_start..line_end];
     let line = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Cow::Borrowed);
-    let line = secrets::mask(line.strip_suffix('\r').unwrap_or(&line));
+    let line = masked(line.strip_suffix('\r').unwrap_or(&line));
 
     let (before, total) = (characters(&text[line_start..place.start]), line.chars().count());
     let skipped = before.saturating_sub(LEAD).min(total.saturating_sub(WINDOW));
@@ -144,6 +144,14 @@ fn window(text: &[u8], place: Range<usize>) -> (String, usize, usize) {
     let shown = [mark(is_cut_before), &line[offset(kept.start)..offset(kept.end)], mark(is_cut_after)].concat();
     let length = characters(&text[place.start..place.end.min(line_end)]).min(kept.end.saturating_sub(before));
     (shown, before - skipped, length.max(1))
+}
+
+/// In UTF-16 and UTF-32, zero bytes stand between the letters of a credential. All letters of such a line are hidden.
+fn masked(line: &str) -> Cow<'_, str> {
+    if line.contains('\0') && secrets::find(&line.replace('\0', "")).next().is_some() {
+        return line.replace(|letter: char| letter.is_ascii_alphanumeric(), "*").into();
+    }
+    secrets::mask(line)
 }
 
 #[cfg(test)]
@@ -187,6 +195,13 @@ mod tests {
     #[test]
     fn an_offset_past_the_end_points_at_the_end() {
         assert_eq!(only("{\n", &finding().at_offset(9)), (2, 1, String::new()));
+    }
+
+    #[test]
+    fn a_credential_with_zero_bytes_between_its_letters_is_masked() {
+        let text: String = format!(r#"{{"x": "hf_{}"}}"#, "Zq9".repeat(12)).chars().flat_map(|c| [c, '\0']).collect();
+        let excerpt = excerpt_of(&text, &finding().at_offset(1));
+        assert!(excerpt.text.contains('*') && !excerpt.text.contains('Z'), "{}", excerpt.text);
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! The kinds of damage, in the user's words.
 
+use std::borrow::Cow;
+
 /// How sure it is that the recovered text is what the author meant. The surer comes first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Recovery {
@@ -21,9 +23,17 @@ pub enum DamageKind {
     Tiktoken,
     NotSentencePiece,
     ByteOrderMark,
+    /// The file's byte order mark says so.
     Utf16,
-    Utf32,
-    Latin1,
+    /// The first byte that UTF-8 does not allow where it stands.
+    NotUtf8 {
+        byte: u8,
+        offset: usize,
+    },
+    /// A zero byte is valid UTF-8, and JSON allows it nowhere.
+    ZeroByte {
+        offset: usize,
+    },
     ConflictMarkers,
     CodeFence,
     TableBars,
@@ -42,8 +52,8 @@ pub enum DamageKind {
 
 impl DamageKind {
     /// Follows the file's name.
-    pub(super) fn phrase(self) -> &'static str {
-        match self {
+    pub(super) fn phrase(self) -> Cow<'static, str> {
+        Cow::Borrowed(match self {
             Self::Empty => "is empty",
             Self::Zeroed => "holds only zero bytes",
             Self::LfsPointer => "is a Git LFS pointer, not the file itself",
@@ -56,8 +66,10 @@ impl DamageKind {
             Self::NotSentencePiece => "is not a SentencePiece model",
             Self::ByteOrderMark => "starts with a byte order mark",
             Self::Utf16 => "is saved as UTF-16, not UTF-8",
-            Self::Utf32 => "is saved as UTF-32, not UTF-8",
-            Self::Latin1 => "is not UTF-8 (probably Latin-1 or Windows-1252)",
+            Self::NotUtf8 { byte, offset } => {
+                return format!("is not UTF-8 (byte {byte:#04x} at offset {offset})").into();
+            }
+            Self::ZeroByte { offset } => return format!("is not UTF-8 text (a zero byte at offset {offset})").into(),
             Self::ConflictMarkers => "has merge-conflict markers",
             Self::CodeFence => "is wrapped in a Markdown code fence",
             Self::TableBars => "was copied from a web page with table bars",
@@ -72,7 +84,7 @@ impl DamageKind {
             Self::RawLineBreak => "has a raw line break or tab inside a string",
             Self::InvalidEscape => "has a backslash that starts no JSON escape",
             Self::Syntax => "is not valid JSON",
-        }
+        })
     }
 
     /// What the user should do.
@@ -86,8 +98,9 @@ impl DamageKind {
             Self::Archive => "Unpack it, and put the file itself in its place.",
             Self::Tiktoken => "Convert it, and ship the result as tokenizer.json.",
             Self::NotSentencePiece => "Replace it with the model that SentencePiece trained.",
-            Self::ByteOrderMark | Self::Utf16 | Self::Utf32 | Self::Latin1 => {
-                "Save the file as UTF-8 without a byte order mark."
+            Self::ByteOrderMark | Self::Utf16 => "Save the file as UTF-8 without a byte order mark.",
+            Self::NotUtf8 { .. } | Self::ZeroByte { .. } => {
+                "Open the file in the encoding that it was saved in, and save it as UTF-8 without a byte order mark."
             }
             Self::ConflictMarkers => "Resolve the conflict: keep one side and delete the marker lines.",
             Self::CodeFence => "Delete the ``` lines.",
@@ -108,8 +121,8 @@ impl DamageKind {
     /// How sure the recovered text is. `None` where only the author can choose.
     pub fn recovery(self) -> Option<Recovery> {
         match self {
-            Self::ConflictMarkers => None,
-            Self::Latin1 | Self::CurlyQuotes | Self::RawLineBreak | Self::InvalidEscape => Some(Recovery::Guessed),
+            Self::ConflictMarkers | Self::NotUtf8 { .. } | Self::ZeroByte { .. } => None,
+            Self::CurlyQuotes | Self::RawLineBreak | Self::InvalidEscape => Some(Recovery::Guessed),
             _ => Some(Recovery::Certain),
         }
     }

@@ -8,6 +8,7 @@ mod pasted;
 
 use std::sync::Arc;
 
+use encoding::Decoded;
 pub use kind::{DamageKind, Recovery};
 
 use crate::formats::json::{self, SyntaxError};
@@ -62,10 +63,18 @@ pub(super) fn of_json(bytes: &[u8]) -> Damage {
         return Damage::new(kind, 0);
     }
     let mut faults = Faults::default();
-    let mut text = encoding::decode(bytes, &mut faults);
+    let Decoded { text, is_exact } = encoding::decode(bytes, &mut faults);
     if let Some(kind) = impostor::of_text(&text) {
         return Damage::new(kind, 0);
     }
+    // Zeros at the very end are padding, which is dropped below like any other invisible character.
+    if text.trim_end_matches(['\0', '\r', '\n', ' ']).contains('\0') {
+        if let Some(offset) = memchr::memchr(0, bytes).filter(|_| is_exact) {
+            faults.note(DamageKind::ZeroByte { offset }, offset);
+        }
+        return faults.into_damage(None);
+    }
+    let mut text = text.trim_start_matches('\u{feff}').to_owned();
     let mut error = syntax_error(&text);
     for (kind, undo) in pasted::REPAIRS {
         if let Some((offset, undone)) = error.as_ref().and_then(|_| undo(&text)) {
@@ -75,11 +84,14 @@ pub(super) fn of_json(bytes: &[u8]) -> Damage {
         }
     }
     let Some(error) = error else {
-        let is_whole = faults.0.iter().all(|(kind, _)| *kind != DamageKind::CutShort);
-        return faults.into_damage(is_whole.then_some(&text));
+        return faults.into_damage(is_exact.then_some(&text));
     };
     if error.cut_short {
         faults.note(DamageKind::CutShort, text.trim_end().len());
+        return faults.into_damage(None);
+    }
+    // A replaced byte may itself be the syntax error, so there is no more to say until the encoding is right.
+    if !is_exact {
         return faults.into_damage(None);
     }
     let (plain, found) = dialect::to_plain_json(&text);
@@ -106,9 +118,8 @@ pub(super) fn of_text(bytes: &[u8]) -> Damage {
         return Damage::new(kind, 0);
     }
     let mut faults = Faults::default();
-    let text = encoding::decode(bytes, &mut faults);
-    let is_whole = faults.0.iter().all(|(kind, _)| *kind != DamageKind::CutShort);
-    faults.into_damage(is_whole.then_some(&text))
+    let Decoded { text, is_exact } = encoding::decode(bytes, &mut faults);
+    faults.into_damage(is_exact.then_some(&text))
 }
 
 /// Damage that a reader of plain text takes for content.
@@ -138,7 +149,7 @@ pub(super) fn of_model(bytes: &[u8], error: ModelError) -> Damage {
     Damage::new(kind, 0)
 }
 
-/// A text that is only over a limit has no syntax error to undo.
+/// A text that is over a limit counts as having no syntax error, since no repair would help it.
 fn syntax_error(text: &str) -> Option<SyntaxError> {
     match json::read(text.as_bytes(), |_| ()) {
         Err(json::Error::Syntax(error)) => Some(error),

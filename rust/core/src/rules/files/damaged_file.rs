@@ -10,12 +10,13 @@ rule! {
     /// Reads each file as its real reader does, and names what is wrong with one that is refused:
     ///
     /// - It is not the file: empty, cut short, an HTML page, a server's error message, an archive, a link's target.
-    /// - Its encoding: a byte order mark, UTF-16, UTF-32 or Latin-1.
+    /// - Its encoding: it has a byte order mark, or is not UTF-8. The message names the first byte that is refused.
     /// - It was pasted or merged: line numbers, table bars, a Markdown code fence, merge-conflict markers.
     /// - It is not quite JSON: comments, trailing commas, single or curly quotes, unquoted keys, Python's `True` and
     ///   `None`, no-break spaces, raw line breaks or stray backslashes in strings.
     ///
-    /// Where the content can be recovered, the other rules run on it, so one scan shows all that is wrong.
+    /// Where the content can be recovered, the rules that read the file run on it. Those that need a loaded tokenizer
+    /// cannot run, and the report says so.
     ///
     /// ## Why it is bad
     /// transformers raises an error such as `Expecting value: line 1 column 1` that names neither the file nor the
@@ -32,9 +33,9 @@ rule! {
     /// ```
     ///
     /// ## Fix safety
-    /// The fix writes the recovered content. It is unsafe where that is a guess: Latin-1, curly quotes, and line breaks
+    /// The fix writes the recovered content. It is unsafe where that is a guess: curly quotes, and line breaks
     /// or backslashes in strings. It is unsafe too for a chat template's byte order mark, as prompts change. There is none
-    /// for a merge conflict, or for a file that is not whole.
+    /// for a merge conflict, for a file that is not whole, or for an encoding other than UTF-16 with its byte order mark.
     name: "damaged-file",
     severity: Error,
     fix: Safe,
