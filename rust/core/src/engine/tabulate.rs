@@ -148,7 +148,7 @@ fn locate<'a>(contents: &Contents, places: impl Iterator<Item = (&'a str, Target
     excerpts
 }
 
-/// Fixed wording holds nothing from the files.
+/// Only owned text is masked, since borrowed text is fixed wording and holds nothing from the files.
 fn mask_text(text: &mut Text, secrets: &SavedSecrets) {
     if let Cow::Owned(owned) = text
         && let Cow::Owned(masked) = secrets.mask(owned)

@@ -114,7 +114,8 @@ impl SharedMembers {
     }
 }
 
-/// Refuses what would have to be put back in the file's order or at the file's offsets.
+/// Refuses a text with duplicate keys, malformed entries or non-standard JSON, whose findings need the whole file's
+/// order and offsets.
 fn parse_plain(text: &[u8]) -> Option<TokenizerConfig> {
     json::read(text, TokenizerConfig::new).ok().filter(|config| {
         let has_offsets = config.non_finite.or(config.lone_surrogate).is_some();

@@ -135,7 +135,7 @@ fn harm(before: &Outcome, after: &Outcome, must_keep_tokens: bool) -> Option<Str
     if !must_keep_tokens || before.verdict > Verdict::Unknown {
         return None;
     }
-    // Where the verdict is unknown the class is all that vouches for the unseen parts.
+    // With an unknown verdict some files are unseen, and only the same class is sure to treat them the same.
     let is_vouched_for = before.verdict == Verdict::Loads || before.class == after.class;
     let same_tokens = match (&before.tokenizer, &after.tokenizer) {
         (Some(before), Some(after)) => compare::same_tokens(before, after),

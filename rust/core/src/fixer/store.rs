@@ -49,7 +49,7 @@ pub(super) fn write_all(changes: &[Change], roots: &[PathBuf]) -> Result<(), Str
     Ok(())
 }
 
-/// A link from the given path down to the file. Links above it, such as `/tmp` on macOS, are the system's business.
+/// A link from the given path down to the file. Links above that path, such as `/tmp` on macOS, do not count.
 fn link_on_the_way<'a>(file: &'a Path, roots: &[PathBuf]) -> Option<&'a Path> {
     let is_given = |path: &&Path| *path == file || roots.iter().any(|root| plain(path).starts_with(plain(root)));
     file.ancestors().take_while(is_given).find(|path| plain(path).is_symlink())

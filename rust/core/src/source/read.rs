@@ -25,7 +25,7 @@ const CONFIG_EXPANSION: usize = 6;
 const CACHED_SPAN_BYTES: usize = 4 << 20;
 
 thread_local! {
-    /// The last folder's buffer. Fresh pages cost more than reading into them does.
+    /// The last folder's buffer is reused, because allocating fresh pages costs more than reading a file into them.
     static SPARE: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
 }
 
@@ -49,7 +49,7 @@ pub struct Contents<'a> {
     pub folder: Folder,
     reader: &'a Reader,
     files: Vec<(&'a str, Range<usize>)>,
-    /// Beside each file.
+    /// One for each of `files`.
     shortcuts: Vec<Shortcut>,
     /// The files end to end, and then whatever an earlier folder left.
     buffer: Vec<u8>,
@@ -59,9 +59,9 @@ pub struct Contents<'a> {
 /// What spares a second pass over a file when its findings are located.
 #[derive(Debug)]
 enum Shortcut {
-    /// Equal files have equal spans.
+    /// The file's hash, under which the spans found in an equal file are cached.
     Hash(Hash),
-    /// Those of the root object.
+    /// The spans of the root object's members.
     Members(Vec<Span>),
 }
 

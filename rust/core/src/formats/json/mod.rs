@@ -1,6 +1,7 @@
 //! JSON as Python's `json` module reads it.
 
 pub mod edit;
+mod error;
 mod lenient;
 mod pointer;
 pub mod span;
@@ -8,8 +9,9 @@ mod tape;
 mod value;
 mod view;
 
+pub use error::{Error, SyntaxError};
 pub use pointer::{pointer, segments};
-pub use tape::{Document, Error, SyntaxError, read};
+pub use tape::{Document, read};
 pub use value::{Object, Value};
 pub use view::{Duplicate, View};
 

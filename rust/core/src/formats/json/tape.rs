@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 use simd_json::{Buffers, Tape};
 
-use super::{View, lenient};
+use super::{Error, View, lenient};
 use crate::limits::{self, Exceeded};
 
 /// A parsed file.
@@ -17,20 +17,6 @@ pub struct Document<'a> {
     pub non_finite: Option<usize>,
     /// The offset of the first escape of half a surrogate pair. Python keeps it; here it reads as U+FFFD.
     pub lone_surrogate: Option<usize>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Error {
-    Syntax(SyntaxError),
-    Limit(Exceeded),
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct SyntaxError {
-    pub offset: usize,
-    pub message: String,
-    /// The text is JSON as far as it goes, but stops before the end.
-    pub cut_short: bool,
 }
 
 struct Scratch {

@@ -44,7 +44,7 @@ rule! {
 fn check(context: &Context, report: &mut Report) {
     report_damage(context, report, |kind| kind != DamageKind::LfsPointer);
 
-    // What is left parses, but has the wrong shape.
+    // A file can also parse and still stop the load, as when it holds a list in place of an object.
     let folder = context.folder;
     for outcome in context.outcomes {
         for cause in outcome.causes_of(CauseKind::DamagedFile) {

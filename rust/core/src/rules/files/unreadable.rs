@@ -58,7 +58,7 @@ fn effect_beyond_loading(context: &Context, file: &str) -> (&'static str, Severi
 }
 
 fn finding(file: &str, damage: &Damage, effect: &str) -> Finding {
-    // Getting the raw file also cures a paste that is cut short.
+    // The remedy for a pasted file is to download it, so one that is also cut short needs no second remedy.
     let uncured = damage.kinds.iter().filter(|kind| **kind != DamageKind::CutShort || damage.kind == **kind);
     let mut remedies: Vec<_> = uncured.map(|kind| kind.remedy()).collect();
     remedies.dedup();

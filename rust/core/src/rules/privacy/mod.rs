@@ -16,7 +16,7 @@ pub(super) static FAMILY: Family = Family {
     rules: &[&saved_credential::RULE, &saved_home_path::RULE],
 };
 
-/// These hold the model's text, not settings, and are most of a config.
+/// These keys are not searched: they hold the model's text and no settings, and are most of a config's bytes.
 const MODEL_TEXT: [&str; 3] = [stored::KEY, "additional_special_tokens", "extra_special_tokens"];
 
 /// No credential or home path is shorter than `://:p@`.

@@ -60,8 +60,8 @@ fn severity(usage: &Use, is_ordinary: bool) -> Severity {
     if is_ordinary && is_chat && is_built_in { Severity::Error } else { Severity::Warning }
 }
 
-/// Whether the release ever renders this template for such a conversation. One that is asked for by name may want
-/// input that no probe has.
+/// Whether the release ever renders this template for such a conversation. A template that is only used by name never
+/// counts, because it may expect input that no probe has.
 fn applies(usage: &Use, probe: Probe) -> bool {
     let has_tools = matches!(probe, Probe::Tools(_) | Probe::ToolCall(..));
     match usage.role {

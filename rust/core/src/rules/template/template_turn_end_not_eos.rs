@@ -42,7 +42,7 @@ fn check(context: &Context, report: &mut Report) {
         if eos.map_or_else(|| !is_surely_unset(folder, outcome, "eos_token"), follows_reply) {
             continue;
         }
-        // An id that we cannot name may be the very token.
+        // A stop id whose text is unknown may be the token that ends the turn, so nothing is reported.
         let stop_ids: Vec<_> = Model::of(folder).stop_ids().iter().flat_map(Setting::ids).collect();
         if stop_ids.iter().any(|id| token(folder, outcome, *id).is_none_or(follows_reply)) {
             continue;

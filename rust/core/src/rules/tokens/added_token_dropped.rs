@@ -42,7 +42,7 @@ fn check(context: &Context, report: &mut Report) {
         let dropped: Vec<_> =
             declared::misplaced(listed, tokenizer).into_iter().filter(|(_, id)| id.is_none()).collect();
         let Some((first, _)) = dropped.first() else { continue };
-        // A token that the table renames is `added-token-conflict`'s.
+        // `added-token-conflict` reports a token that the table renames.
         if first.file() == names::TOKENIZER_JSON && !declared::conflicts(folder).is_empty() {
             continue;
         }

@@ -85,7 +85,7 @@ fn base_tokens(model: Model, tokenizer: &Tokenizer, rows: i64) -> Option<Finding
 fn added_tokens(folder: &Folder, tokenizer: &Tokenizer, rows: i64) -> Option<Finding> {
     let model = Model::of(folder);
     let declaration = |added: &Added| DeclaredToken::in_any(folder).find(|token| token.content == added.token.content);
-    // `token-not-in-vocabulary` reports these.
+    // `token-not-in-vocabulary` reports the tokens that have a role and that no file declares.
     let is_only_named = |added: &Added| {
         named::is_invented(added)
             && tokenizer.named.iter().any(|named| named.id == Some(added.id))

@@ -36,11 +36,11 @@ fn check(context: &Context, report: &mut Report) {
             && !pad.content.is_empty()
         {
             let finding = named::finding(pad, message(&pad.content)).help(help(Some(tokenizer)));
-            // It holds as well on the releases that fail for another reason.
+            // The tokens are also equal on the releases that fail to load for another reason.
             report.add(finding.on(release).on_all(context.releases_where(|outcome| outcome.tokenizer.is_none())));
         }
     }
-    // The files say as much when no release gets as far as a tokenizer.
+    // When no release gives a tokenizer, tokenizer_config.json alone can show that the two are equal.
     let in_config = |role| named::in_config(context.folder, role).filter(|token| !token.is_empty());
     if context.tokenizers().next().is_none()
         && let Some(pad) = in_config("pad_token").filter(|pad| in_config("eos_token") == Some(pad))

@@ -82,7 +82,7 @@ fn check(context: &Context, report: &mut Report) {
     }
 }
 
-/// The class's default often makes up for it.
+/// Whether some release ends up without the token. The class's default is often the same token.
 fn is_lost(context: &Context, role: &str, token: &str) -> bool {
     let lacks = |tokenizer: &Tokenizer| tokenizer.named(role).is_none_or(|named| named.content != token);
     context.vocabularies().any(|(_, tokenizer)| lacks(tokenizer))

@@ -100,7 +100,7 @@ fn check_token(folder: &Folder, tokenizer: &Tokenizer, token: &Named) -> Option<
     })
 }
 
-/// A saved table lists every named token, so one that is nearly there is a slip.
+/// A saved `added_tokens_decoder` lists every named token, so a name that only resembles an entry is a typo.
 fn check_table(folder: &Folder, report: &mut Report) {
     let listed = || DeclaredToken::in_table(folder).map(|entry| entry.content);
     for role in ROLES {

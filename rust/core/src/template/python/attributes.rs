@@ -8,7 +8,7 @@ use minijinja::{ErrorKind, State, Value};
 use minijinja_contrib::pycompat;
 
 use super::values::{describe, is_generator, is_list, is_number, items, keep, pairs, weigh_product};
-use super::{Outcome, bind, gap, operators, raise};
+use super::{Outcome, bind, gap, raise, strings};
 use crate::template::failure::{Failure, FailureKind};
 
 const STRING_METHODS: &str = "capitalize casefold center count encode endswith expandtabs find format format_map \
@@ -95,7 +95,7 @@ pub(super) fn call_method(state: &mut State, value: &Value, name: &Value, argume
 /// The methods of Python's own types. Those that `pycompat` has are left to it.
 pub(super) fn call_builtin_method(state: &mut State, value: &Value, name: &str, arguments: &[Value]) -> Outcome {
     match (value.kind(), name) {
-        (ValueKind::String, "format") => operators::interpolate(state, FormatStyle::StrFormat, value, arguments),
+        (ValueKind::String, "format") => strings::interpolate(state, FormatStyle::StrFormat, value, arguments),
         (ValueKind::String, "rsplit") => split_from_right(value, arguments),
         (ValueKind::String, "index" | "rindex") => {
             let search = if name == "index" { "find" } else { "rfind" };

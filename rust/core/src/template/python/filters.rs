@@ -7,7 +7,7 @@ use minijinja::{Environment, State, Value, filters};
 use super::values::{
     Generator, check_iterable, describe, is_generator, is_iterable, items, keep, pairs, weigh, weigh_product,
 };
-use super::{Native, Outcome, add_filter, bind, gap, json, operators, raise};
+use super::{Native, Outcome, add_filter, bind, gap, json, raise, strings};
 
 const NAMES: &str = "abs attr batch capitalize center count d default dictsort e escape filesizeformat first float \
     forceescape format groupby indent int items join last length list lower map max min pprint random reject \
@@ -38,12 +38,10 @@ fn own(name: &str) -> Option<Native> {
     Some(match name {
         "count" | "length" => length,
         "d" | "default" => default,
-        "e" | "escape" => |_, arguments| Ok(Value::from_safe_string(escape(&arguments[0]))),
+        "e" | "escape" => |_, arguments| Ok(Value::from_safe_string(strings::escape(&arguments[0]))),
         "first" => |state, arguments| Ok(items(state, &arguments[0])?.into_iter().next().unwrap_or_default()),
         "last" => last,
-        "format" => {
-            |state, arguments| operators::interpolate(state, FormatStyle::Printf, &arguments[0], &arguments[1..])
-        }
+        "format" => |state, arguments| strings::interpolate(state, FormatStyle::Printf, &arguments[0], &arguments[1..]),
         "indent" => indent,
         "items" => entries,
         "list" => |state, arguments| items(state, &arguments[0]).map(Value::from),
@@ -143,7 +141,7 @@ fn indent(state: &mut State, arguments: &[Value]) -> Outcome {
     let Some(text) = arguments[0].as_str() else {
         return gap("`indent` is not given a string");
     };
-    let margin = margin(state, &width.unwrap_or(Value::from(4)))?;
+    let margin = strings::margin(state, &width.unwrap_or(Value::from(4)))?;
     let mut indented = String::new();
     for (index, line) in text.split('\n').enumerate() {
         state.consume_fuel(margin.len() as u64 / 64)?;
@@ -151,17 +149,4 @@ fn indent(state: &mut State, arguments: &[Value]) -> Outcome {
         indented.extend([line_end, if has_margin { &margin } else { "" }, line]);
     }
     Ok(indented.into())
-}
-
-/// An indent given as text or as a number of spaces.
-pub(super) fn margin(state: &State, width: &Value) -> Outcome<String> {
-    let spaces = width.as_usize().unwrap_or(0);
-    state.consume_fuel(spaces as u64 / 64)?;
-    Ok(width.as_str().map_or_else(|| " ".repeat(spaces), str::to_owned))
-}
-
-pub(super) fn escape(value: &Value) -> String {
-    const ENTITIES: [(char, &str); 5] = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('\'', "&#39;"), ('"', "&#34;")];
-    let entities = ENTITIES.iter().filter(|_| !value.is_safe());
-    entities.fold(value.to_string(), |text, (character, entity)| text.replace(*character, entity))
 }

@@ -6,7 +6,7 @@ use minijinja::value::ValueKind;
 use minijinja::{State, Value};
 
 use super::values::{describe, is_list, items, pairs};
-use super::{Outcome, bind, filters, gap, raise};
+use super::{Outcome, bind, gap, raise, strings};
 
 struct Writer<'a, 't, 'e> {
     state: &'a State<'t, 'e>,
@@ -31,7 +31,7 @@ pub(super) fn dumps(state: &mut State, arguments: &[Value]) -> Outcome {
         text: String::new(),
         only_ascii: only_ascii.is_some_and(|flag| flag.is_true()),
         sorts_keys: sorts_keys.is_some_and(|flag| flag.is_true()),
-        margin: indent.map(|width| filters::margin(state, &width)).transpose()?,
+        margin: indent.map(|width| strings::margin(state, &width)).transpose()?,
         comma,
         colon,
     };

@@ -8,6 +8,7 @@ mod globals;
 mod json;
 mod operators;
 mod predicates;
+mod strings;
 mod values;
 
 use minijinja::value::{Rest, ValueOrKwargs};

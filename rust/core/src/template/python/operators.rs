@@ -2,16 +2,16 @@
 
 use std::cmp::Ordering;
 
-use minijinja::formatting::{FormatStyle, format};
+use minijinja::formatting::FormatStyle;
 use minijinja::value::{Tuple, ValueKind};
 use minijinja::{Environment, State, Value};
 
 use super::values::{check_iterable, describe, is_generator, is_iterable, is_list, is_number, items, keep, weigh};
-use super::{Outcome, add_filter, attributes, filters, gap, globals, raise};
+use super::{Outcome, add_filter, attributes, gap, globals, raise, strings};
 
 pub(super) type Comparison = fn(&State, &Value, &Value) -> Outcome<bool>;
 
-/// Each with its operator, then its names as a test.
+/// Each comparison with its names: first the operator, then the names that it has as a test.
 pub(super) const COMPARISONS: [(&[&str], Comparison); 7] = [
     (&["==", "eq", "equalto"], equal),
     (&["!=", "ne"], |state, left, right| Ok(!equal(state, left, right)?)),
@@ -104,7 +104,7 @@ fn add(state: &State, left: &Value, right: &Value) -> Outcome {
     if let (Some(first), Some(second)) = (left.as_str(), right.as_str()) {
         state.consume_fuel((first.len() + second.len()) as u64 / 64)?;
         if left.is_safe() || right.is_safe() {
-            return Ok(Value::from_safe_string(filters::escape(left) + &filters::escape(right)));
+            return Ok(Value::from_safe_string(strings::escape(left) + &strings::escape(right)));
         }
         return Ok(Value::from([first, second].concat()));
     }
@@ -121,7 +121,7 @@ fn add(state: &State, left: &Value, right: &Value) -> Outcome {
 fn remainder(state: &State, left: &Value, right: &Value) -> Outcome {
     if left.kind() == ValueKind::String {
         let values = if right.is_tuple() { items(state, right)? } else { vec![right.clone()] };
-        return interpolate(state, FormatStyle::Printf, left, &values);
+        return strings::interpolate(state, FormatStyle::Printf, left, &values);
     }
     if !is_number(left) || !is_number(right) {
         return raise(format!("it divides {} by {}", describe(left), describe(right)));
@@ -139,20 +139,7 @@ fn arithmetic(left: &Value, right: &Value, whole: fn(i64, i64) -> Option<i64>, r
     result.map_or_else(|| gap("a number is out of range"), Ok)
 }
 
-/// Formats a string, after charging for the most that its fields could print.
-pub(super) fn interpolate(state: &State, style: FormatStyle, pattern: &Value, values: &[Value]) -> Outcome {
-    let pattern = pattern.to_string();
-    let widths = pattern.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
-    for width in widths {
-        state.consume_fuel(width.parse().unwrap_or(u64::MAX) / 64)?;
-    }
-    for _ in pattern.matches(['%', '{']) {
-        values.iter().try_for_each(|value| weigh(state, value))?;
-    }
-    format(style, &pattern, values).map(Value::from)
-}
-
-/// Gives the operands back in the order that restores the stack.
+/// Raises unless both operands can take arithmetic. It returns them reversed, so that unpacking restores the stack.
 fn check_numbers([left, right]: &[Value; 2]) -> Outcome {
     // The keys of a dict, which are a list here, can be subtracted from.
     if is_number(left) && is_number(right) || is_list(left) || is_list(right) {
@@ -161,7 +148,7 @@ fn check_numbers([left, right]: &[Value; 2]) -> Outcome {
     raise(format!("it does arithmetic on {} and {}", describe(left), describe(right)))
 }
 
-/// As [`check_numbers`].
+/// Raises unless the value can be sliced at these bounds. It returns its operands as [`check_numbers`] does.
 fn check_slice(operands: &[Value; 4]) -> Outcome {
     let [value, bounds @ ..] = operands;
     if value.kind() != ValueKind::String && !is_list(value) || is_generator(value) {
