@@ -8,7 +8,7 @@ use crate::compare::{Comparer, Drift};
 use crate::files::Folder;
 use crate::limits::{FRAMING_TOKENS, NAMED_TOKENS};
 use crate::loaders::{self, Outcome};
-use crate::report::{NotChecked, Reason};
+use crate::report::NotChecked;
 use crate::rules::{Context, Gaps, Report, Reported};
 use crate::settings::Settings;
 use crate::source::{Candidate, Contents, Reader};
@@ -75,10 +75,8 @@ impl<'a> Checker<'a> {
             report.incomplete(format!("token drift was not checked: {limit}"));
         }
         let gaps = Gaps::of(&context);
-        // The user who asks for configs only knows that, and every row would repeat it for half of the rules.
-        let is_news = |reason: &Reason| !(settings.configs_only && *reason == Reason::OnlyConfigRead);
         for &(rule, severity) in &settings.rules {
-            if let Some(reason) = rule.needs.iter().filter_map(|need| gaps.reason(*need)).find(is_news) {
+            if let Some(reason) = gaps.reason(rule.needs) {
                 report.not_checked(reason);
             }
             (rule.check)(&context, &mut report);

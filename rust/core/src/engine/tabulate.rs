@@ -9,6 +9,7 @@ use super::describe::describe;
 use crate::compare::Drift;
 use crate::files::{DeclaredToken, Folder, names};
 use crate::loaders::{Outcome, Verdict};
+use crate::report::Reason;
 use crate::report::excerpt::{self, Excerpt, Target};
 use crate::report::finding::{Anchor, Severity, Text};
 use crate::report::rows::{AddedTokenRow, FindingRow, ROLES, Scanned, Status, TokenizerRow, VerdictRow};
@@ -53,6 +54,12 @@ pub fn checked(candidate: &Candidate, settings: &Settings, contents: &Contents, 
     };
     describe(&mut tokenizer, &contents.folder, &checked);
     tokenizer.not_checked = checked.not_checked;
+    // The user who scanned or crawled configs only knows that, and every row would repeat it for half of the rules.
+    if let Some(not_checked) = &mut tokenizer.not_checked
+        && (settings.configs_only || candidate.origin.configs_only)
+    {
+        not_checked.retain(|skipped| skipped.reason != Reason::OnlyConfigRead);
+    }
     Scanned {
         name: candidate.name.clone(),
         tokenizer,

@@ -56,7 +56,12 @@ impl<'a> Gaps<'a> {
         Self { folder, damaged, lost, load, tokenizer, vocabulary: gap(outcomes, has_vocabulary), comparison }
     }
 
-    pub fn reason(&self, need: Need) -> Option<Reason> {
+    /// Why a rule with these needs cannot do all of its work. A fault in the files comes before files left unread.
+    pub fn reason(&self, needs: &[Need]) -> Option<Reason> {
+        needs.iter().filter_map(|need| self.reason_for(*need)).min_by_key(|reason| *reason == Reason::OnlyConfigRead)
+    }
+
+    fn reason_for(&self, need: Need) -> Option<Reason> {
         let damaged_if = |is_damaged: bool| is_damaged.then_some(Reason::DamagedFile);
         match need {
             Need::Content(file) | Need::Intact(file) if !self.folder.complete && file != names::TOKENIZER_CONFIG => {
