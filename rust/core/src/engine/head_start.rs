@@ -1,7 +1,7 @@
 //! Checks finished folders while a crawl still waits for the network, so that its scan finds most rows ready.
 //!
-//! That halves the wait after the last download, which saves about 7% of a cold crawl. docs/performance.md has the
-//! figures.
+//! The scan is about a tenth of a cold crawl, and this moves it to a core that would be idle. A busy machine gains
+//! nothing. docs/performance.md has the figures.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
