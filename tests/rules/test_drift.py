@@ -53,6 +53,16 @@ UNMARKED = (
     .cfg(additional_special_tokens=[END])
 )
 NO_INPUTS = wordpiece().named(FAST).edit(MC, type_vocab_size=2)
+# The `tokenizers` library and Python's `json` parse the first and the last of these to neighbouring floats.
+TIED_SCORES = {"▁": -2.0122928619384766, "-": -5.129043102264404, "---": -12.130167007446289}
+TIED = T5.edit(
+    TJ,
+    "model",
+    vocab=[
+        ["---", TIED_SCORES["---"]] if piece == "~" else [piece, TIED_SCORES.get(piece, score)]
+        for piece, score in T5.files[TJ]["model"]["vocab"]
+    ],
+)
 
 
 def tokens(text):
@@ -110,6 +120,13 @@ class TestDrift(RuleExamples):
             "a class that clears the flags of special tokens",
             shows={tokens(f"{EOS} hello"): {OLD: [EOS, "hello"], NEW: [EOS, "Ġhello"]}},
         ),
+        Failing(
+            "unusual-text-drift",
+            TIED,
+            "scores that round differently",
+            shows={"tokenizer.tokenize('-' * 7)": {OLD: ["▁", "---", "---", "-"], NEW: ["▁", "-", "---", "---"]}},
+        ),
+        Passing("unusual-text-drift", TIED.named(FAST)),
         Passing("unusual-text-drift", LEGACY.named(FAST)),
         Passing("unusual-text-drift", LLAMA, releases=RELEASES),
         Failing("possible-token-drift", RARE_SPLIT, shows={tokens("a@@@"): {OLD: ["a"], NEW: ["a", "@", "@", "@"]}}),
@@ -211,13 +228,14 @@ DRIFTING = {
     "defaults": CLASS_DEFAULTS,
     "inputs": NO_INPUTS,
     "unmarked": UNMARKED,
+    "tied": TIED,
 }
 
 
 @pytest.mark.parametrize("name", DRIFTING)
 def test_the_unsafe_fix_gives_every_release_the_behaviour_of_the_reference(tmp_path, cli, real, name):
     def behaviour(release, folder):
-        seen = real.observe(release, folder, texts=["Hello world 2024", " the  cat", f"a{END}b</s>hello"])
+        seen = real.observe(release, folder, texts=["Hello world 2024", " the  cat", f"a{END}b</s>hello", "-" * 7])
         decoded = f"tokenizer.decode(tokenizer.encode('the cat{END}'), skip_special_tokens=True)"
         settings = real.evaluate(release, folder, f"[tokenizer.padding_side, sorted(tokenizer('a')), {decoded}]")
         return seen["ids"], seen["special"], settings

@@ -172,6 +172,9 @@ fn model(before: &Form, after: &Form) -> Phrase {
         return option_change(&format!("the model's `{key}`"), &ours, &theirs);
     }
     match (&before.pipeline.merges, &after.pipeline.merges) {
+        _ if before.same_vocabulary(after) && !before.breaks_ties_alike(after) => {
+            Phrase::new("round", "the last digit of the Unigram scores differently, which decides ties")
+        }
         _ if before.same_merges(after) => Phrase::new("score", "the vocabulary's tokens differently"),
         (_, MergeList::None) => Phrase::new("drop", "the merges"),
         (MergeList::ByScore, MergeList::ById) => Phrase::new("rank", "merges by id in place of score"),

@@ -61,10 +61,14 @@ impl<'a> Form<'a> {
     }
 
     pub fn changed_stages(&self, other: &Self) -> Vec<Stage> {
+        let same_model = self.same_options(other)
+            && self.same_vocabulary(other)
+            && self.same_merges(other)
+            && self.breaks_ties_alike(other);
         let stages = [
             (Stage::Splitting, self.normalizer != other.normalizer || self.pre_tokenizer != other.pre_tokenizer),
             (Stage::AddedTokens, !added::changes(self.tokenizer, other.tokenizer).is_empty()),
-            (Stage::Model, !(self.same_options(other) && self.same_vocabulary(other) && self.same_merges(other))),
+            (Stage::Model, !same_model),
             (Stage::PostProcessor, self.single_layout() != other.single_layout()),
         ];
         stages.into_iter().filter_map(|(stage, changed)| changed.then_some(stage)).collect()
@@ -80,6 +84,17 @@ impl<'a> Form<'a> {
         let close = |(a, b): (&f64, &f64)| (a - b).abs() <= a.abs() * 1e-6;
         Arc::ptr_eq(&self.pipeline.vocabulary, &other.pipeline.vocabulary)
             || ours.hash == theirs.hash && self.scores().iter().zip(other.scores()).all(close)
+    }
+
+    /// False for two Unigram models whose scores are not equal to the last digit.
+    pub fn breaks_ties_alike(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.pipeline.rounding(), other.pipeline.rounding());
+        let same = |(a, b): (&f64, &f64)| {
+            ours == theirs && a.to_bits() == b.to_bits() || ours.apply(*a).total_cmp(&theirs.apply(*b)).is_eq()
+        };
+        !matches!((self.model(), other.model()), (Model::Unigram { .. }, Model::Unigram { .. }))
+            || ours == theirs && Arc::ptr_eq(&self.pipeline.vocabulary, &other.pipeline.vocabulary)
+            || self.scores().iter().zip(other.scores()).all(same)
     }
 
     pub fn same_merges(&self, other: &Self) -> bool {
@@ -134,7 +149,7 @@ impl Hash for Form<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let Self { tokenizer, pipeline, normalizer, pre_tokenizer, framing, decoder } = self;
         (normalizer, pre_tokenizer, &pipeline.model, framing, decoder, pipeline.vocabulary.hash).hash(state);
-        self.scores().len().hash(state);
+        (pipeline.rounding(), self.scores().len()).hash(state);
         for score in self.scores() {
             score.to_bits().hash(state);
         }

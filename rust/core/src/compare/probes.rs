@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::added::AddedChange;
 use super::relation::TextKind::{self, BesideSpecial, Plain, Unusual};
+use crate::files::Vocabulary;
 use crate::tokenizer::{Matching, Tokenizer};
 
 #[derive(Debug, Clone)]
@@ -79,6 +80,9 @@ const TOKENS_PER_KIND: usize = 3;
 const KINDS_OF_TOKEN: usize = 6;
 /// A longer token would leave a probe no room to grow.
 const TOKEN_BYTES: usize = 100;
+/// How many characters are tried in runs, and the longest run.
+const RUN_LETTERS: usize = 32;
+const RUN_LENGTH: usize = 20;
 
 impl Probe {
     fn new(kind: TextKind, affected: &'static str, text: impl Into<Cow<'static, str>>) -> Self {
@@ -180,6 +184,21 @@ pub(super) fn around_word(word: &str) -> [Probe; 2] {
         let is_plain = text.split(' ').all(|word| !word.is_empty() && word.bytes().all(|byte| byte.is_ascii_graphic()));
         if is_plain { Probe::new(Plain, "some words", text) } else { Probe::new(Unusual, "some unusual text", text) }
     })
+}
+
+/// Runs of the characters that some token repeats, shortest first. The tokens of a run can come in any order, so
+/// several of its splits have the same total score.
+pub(super) fn runs(vocabulary: &Vocabulary) -> Vec<Probe> {
+    let repeated = |(token, _): (&str, u32)| {
+        let mut letters = token.chars();
+        let first = letters.next().filter(|first| *first != '▁')?;
+        (!letters.as_str().is_empty() && letters.all(|letter| letter == first)).then_some(first)
+    };
+    let mut seen = HashSet::default();
+    let letters: Vec<char> =
+        vocabulary.iter().filter_map(repeated).filter(|letter| seen.insert(*letter)).take(RUN_LETTERS).collect();
+    let texts = (3..=RUN_LENGTH).flat_map(|length| letters.iter().map(move |letter| letter.to_string().repeat(length)));
+    texts.map(|text| Probe::new(Unusual, "text that repeats a character", text)).collect()
 }
 
 /// Every text of up to four letters, spaces, line breaks, space marks and special tokens.

@@ -39,12 +39,11 @@ impl<'a> Search<'a> {
         }
         if found.is_empty() && self.stages.contains(&Stage::Splitting) && proof::only_spacing_differs(self.trial.forms)
         {
-            for probe in self.trial.spacings() {
-                self.try_probe(&probe, &mut found)?;
-                if !found.is_empty() {
-                    break;
-                }
-            }
+            self.try_until_shown(&self.trial.spacings(), &mut found)?;
+        }
+        let [before, after] = self.trial.forms;
+        if found.is_empty() && !before.breaks_ties_alike(after) {
+            self.try_until_shown(&probes::runs(before.vocabulary()), &mut found)?;
         }
         found.sort_by_key(|(stage, witness)| (witness.kind, *stage as u8));
         Ok(found)
@@ -91,6 +90,16 @@ impl<'a> Search<'a> {
             }
         }
         Ok(plain.into_iter().chain(unusual).flatten().collect())
+    }
+
+    fn try_until_shown(&self, probes: &[Probe], found: &mut Vec<(Stage, Witness)>) -> Result<(), Halt> {
+        for probe in probes {
+            self.try_probe(probe, found)?;
+            if !found.is_empty() {
+                break;
+            }
+        }
+        Ok(())
     }
 
     fn try_probe(&self, probe: &Probe, found: &mut Vec<(Stage, Witness)>) -> Result<(), Halt> {

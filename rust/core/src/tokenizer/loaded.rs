@@ -172,6 +172,13 @@ impl Side {
     }
 }
 
+impl Pipeline {
+    /// Whether the `tokenizers` library read the model from tokenizer.json itself.
+    pub fn follows_file(&self) -> bool {
+        self.source == Source::TokenizerJson && !self.rebuilt
+    }
+}
+
 impl Tokenizer {
     pub fn pipeline(&self) -> Option<&Pipeline> {
         match &self.backend {

@@ -4,6 +4,7 @@ pub mod bytes;
 mod digest;
 pub mod encoder;
 mod loaded;
+mod scores;
 pub mod steps;
 
 pub(crate) use digest::digest;
@@ -11,3 +12,4 @@ pub use loaded::{
     Added, Backend, Extra, Matching, MergeList, Named, Origin, Pipeline, PythonBackend, ROLES, Side, Source, Tokenizer,
     is_everyday,
 };
+pub use scores::Rounding;

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use crate::files::Vocabulary;
+use crate::tokenizer::Rounding;
 use crate::tokenizer::bytes::byte_ids;
 
 /// How far below the rarest token the library scores an unknown character.
@@ -10,6 +11,7 @@ const UNKNOWN_PENALTY: f64 = 10.0;
 
 pub(super) struct Unigram<'a> {
     vocabulary: &'a Vocabulary,
+    rounding: Rounding,
     unknown_id: Option<u32>,
     byte_fallback: bool,
     unknown_score: OnceCell<f64>,
@@ -24,8 +26,8 @@ struct Best {
 }
 
 impl<'a> Unigram<'a> {
-    pub fn new(vocabulary: &'a Vocabulary, unknown_id: Option<u32>, byte_fallback: bool) -> Self {
-        Self { vocabulary, unknown_id, byte_fallback, unknown_score: OnceCell::new() }
+    pub fn new(vocabulary: &'a Vocabulary, rounding: Rounding, unknown_id: Option<u32>, byte_fallback: bool) -> Self {
+        Self { vocabulary, rounding, unknown_id, byte_fallback, unknown_score: OnceCell::new() }
     }
 
     pub fn encode(&self, word: &str) -> Option<Vec<u32>> {
@@ -62,7 +64,7 @@ impl<'a> Unigram<'a> {
                 let id = self.vocabulary.id(&word[start..end]);
                 let score = so_far
                     + match id {
-                        Some(id) => self.vocabulary.score(id).unwrap_or_default(),
+                        Some(id) => self.rounding.apply(self.vocabulary.score(id).unwrap_or_default()),
                         None if end == start + first.len_utf8() => self.unknown_score(),
                         None => continue,
                     };
@@ -75,7 +77,7 @@ impl<'a> Unigram<'a> {
     }
 
     fn unknown_score(&self) -> f64 {
-        let lowest = || self.vocabulary.scores().iter().copied().fold(f64::INFINITY, f64::min) - UNKNOWN_PENALTY;
-        *self.unknown_score.get_or_init(lowest)
+        let lowest = || self.vocabulary.scores().iter().copied().fold(f64::INFINITY, f64::min);
+        *self.unknown_score.get_or_init(|| self.rounding.apply(lowest()) - UNKNOWN_PENALTY)
     }
 }

@@ -36,7 +36,7 @@ impl<'a> WordEncoder<'a> {
         let method = match &pipeline.model {
             Model::Bpe(options) => Method::Bpe(Bpe::new(options, vocabulary, &pipeline.merges)),
             Model::Unigram { byte_fallback, .. } => {
-                Method::Unigram(Unigram::new(vocabulary, unknown_id, *byte_fallback))
+                Method::Unigram(Unigram::new(vocabulary, pipeline.rounding(), unknown_id, *byte_fallback))
             }
             Model::WordPiece { prefix, max_word_chars, .. } => {
                 Method::WordPiece { prefix, max_word_chars: *max_word_chars }
