@@ -217,6 +217,36 @@ def test_a_step_over_a_limit_is_not_clean(tmp_path):
     assert "token drift was not checked" in row["reason"]
 
 
+@pytest.mark.parametrize(
+    ("repo", "reason"),
+    [
+        (GPT2, None),
+        (
+            # The library panics when it strips two spaces from a token that is one.
+            GPT2.edit(
+                TJ,
+                decoder={
+                    "type": "Sequence",
+                    "decoders": [
+                        {"type": "Replace", "pattern": {"Regex": ".+"}, "content": " "},
+                        {"type": "Strip", "content": " ", "start": 0, "stop": 2},
+                    ],
+                },
+            ),
+            "a step of the tokenizer cannot be run",
+        ),
+        (
+            GPT2.without(TJ, MC).named("Wav2Vec2CTCTokenizer").put("vocab.json", {"a": 0, "|": 1}),
+            "the class does its work in Python",
+        ),
+    ],
+)
+def test_decoding_that_cannot_be_compared_is_listed_as_not_checked(tmp_path, repo, reason):
+    [row] = scanner.scan(repo.write(tmp_path / "example"), select="drift").rows("tokenizers")
+    assert row["status"] == "checked"
+    assert row["not_checked"] == ([{"rule": "decoding-drift", "reason": reason}] if reason else [])
+
+
 DRIFTING = {
     "flag": NO_BOS_IN_FILE,
     "neox": NEOX,

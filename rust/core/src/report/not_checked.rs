@@ -18,6 +18,8 @@ pub enum Reason {
     RemoteCode,
     NotModelled,
     NoModelConfig,
+    StepCannotRun,
+    NoPipeline,
 }
 
 impl Reason {
@@ -30,6 +32,8 @@ impl Reason {
             Self::RemoteCode => "loading needs remote code",
             Self::NotModelled => "the class is not modelled",
             Self::NoModelConfig => "there is no config.json",
+            Self::StepCannotRun => "a step of the tokenizer cannot be run",
+            Self::NoPipeline => "the class does its work in Python",
         }
     }
 }

@@ -5,9 +5,11 @@ use crate::files::AddedToken;
 use crate::files::names::{TOKENIZER_CONFIG, TOKENIZER_JSON};
 use crate::formats::json::Value;
 use crate::loaders::transformers;
+use crate::report::Reason;
 use crate::report::fix::{Edit, Fix};
 use crate::rules::{Context, Report, Severity};
 use crate::text::wording::quoted;
+use crate::tokenizer::encoder::Halt;
 
 rule! {
     /// The same ids decode to other text than on the reference release.
@@ -36,6 +38,13 @@ const CLEAN_UP: &str = "clean_up_tokenization_spaces";
 
 fn check(context: &Context, report: &mut Report) {
     report_each(context, report, draft);
+    for compared in Compared::all(context) {
+        match compared.drift.decoding {
+            Decoding::NotChecked(Halt::NoPipeline) => report.not_checked(Reason::NoPipeline),
+            Decoding::NotChecked(_) => report.not_checked(Reason::StepCannotRun),
+            Decoding::Same | Decoding::Differs(_) => {}
+        }
+    }
 }
 
 fn draft(compared: &Compared) -> Option<Draft> {
