@@ -42,7 +42,7 @@ impl<'a> Search<'a> {
             self.try_until_shown(&self.trial.spacings(), &mut found)?;
         }
         let [before, after] = self.trial.forms;
-        if found.is_empty() && !before.breaks_ties_alike(after) {
+        if found.iter().all(|(stage, _)| *stage != Stage::Model) && !before.breaks_ties_alike(after) {
             self.try_until_shown(&probes::runs(before.vocabulary()), &mut found)?;
         }
         found.sort_by_key(|(stage, witness)| (witness.kind, *stage as u8));
@@ -92,10 +92,12 @@ impl<'a> Search<'a> {
         Ok(plain.into_iter().chain(unusual).flatten().collect())
     }
 
+    /// Stops at the first text that shows one more stage.
     fn try_until_shown(&self, probes: &[Probe], found: &mut Vec<(Stage, Witness)>) -> Result<(), Halt> {
+        let shown = found.len();
         for probe in probes {
             self.try_probe(probe, found)?;
-            if !found.is_empty() {
+            if found.len() > shown {
                 break;
             }
         }
