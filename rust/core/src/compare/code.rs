@@ -43,8 +43,7 @@ fn unsettled(stage: Stage, phrase: Phrase) -> Drift {
 
 fn same_files(before: &PythonBackend, after: &PythonBackend) -> bool {
     let hashes = |backend: &PythonBackend| {
-        let pieces = backend.sentencepiece.as_ref().map(|model| model.vocabulary.hash);
-        (backend.vocabulary.as_ref().map(|vocabulary| vocabulary.hash), pieces)
+        [&backend.vocabulary, &backend.pieces].map(|tokens| tokens.as_ref().map(|tokens| tokens.hash))
     };
     hashes(before) == hashes(after)
 }

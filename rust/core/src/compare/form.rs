@@ -6,11 +6,10 @@ use std::sync::Arc;
 use super::added;
 use super::canonical::{Meaning, drop_added_alternatives};
 use super::relation::{Stage, Token};
-use crate::files::Vocabulary;
 use crate::tokenizer::bytes::{has_byte_level_alphabet, has_every_byte_token};
 use crate::tokenizer::encoder::{Compiler, Framing, Halt, Part, Splitter};
 use crate::tokenizer::steps::{BpeOptions, Decoder, Model, Normalizer, PreTokenizer};
-use crate::tokenizer::{MergeList, Pipeline, Tokenizer};
+use crate::tokenizer::{MergeList, Pipeline, Tokenizer, Vocabulary};
 
 pub(super) struct Form<'a> {
     pub tokenizer: &'a Tokenizer,

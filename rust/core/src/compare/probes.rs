@@ -6,8 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::added::AddedChange;
 use super::relation::TextKind::{self, BesideSpecial, Plain, Unusual};
-use crate::files::Vocabulary;
-use crate::tokenizer::{Matching, Tokenizer};
+use crate::tokenizer::{Matching, Tokenizer, Vocabulary};
 
 #[derive(Debug, Clone)]
 pub(super) struct Probe {

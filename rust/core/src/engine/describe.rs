@@ -5,13 +5,14 @@
 use compact_str::CompactString;
 
 use super::Checked;
-use crate::files::{Algorithm, DeclaredToken, Folder};
+use crate::files::{DeclaredToken, Folder};
 use crate::formats::json::Value;
 use crate::loaders::{Outcome, Verdict};
 use crate::report::rows::{ROLES, TokenizerRow};
 use crate::rules::remote_code_column;
 use crate::text::secrets::mask;
 use crate::tokenizer::Backend;
+use crate::tokenizer::steps::Algorithm;
 
 /// transformers takes a longer `model_max_length` for no limit, and no real limit comes near what Int64 holds.
 const LONGEST_LIMIT: f64 = 1e18;

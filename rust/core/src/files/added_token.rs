@@ -1,25 +1,7 @@
-//! An added token, and the one reader of the JSON object that spells it.
-
-use compact_str::CompactString;
+//! The one reader of the JSON object that spells an added token.
 
 use crate::formats::json::{Value, View};
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct AddedToken {
-    pub content: CompactString,
-    pub special: bool,
-    pub normalized: bool,
-    pub lstrip: bool,
-    pub rstrip: bool,
-    pub single_word: bool,
-}
-
-impl AddedToken {
-    /// The token that a bare text stands for, as in added_tokens.json.
-    pub fn bare(content: &str, special: bool) -> Self {
-        Self { content: content.into(), special, normalized: !special, ..Self::default() }
-    }
-}
+use crate::tokenizer::AddedToken;
 
 /// The fields of a token's object as they are written. The files differ in which of them must be there.
 #[derive(Clone, Copy, Default)]

@@ -1,8 +1,8 @@
 //! The added tokens as the three files declare them, whichever of those a loader reads.
 
-use super::added_token::AddedToken;
 use super::kinds::{Files, names};
 use crate::formats::json;
+use crate::tokenizer::AddedToken;
 
 #[derive(Clone, Copy)]
 pub struct DeclaredToken<'a> {

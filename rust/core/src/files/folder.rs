@@ -3,8 +3,10 @@
 use std::ops::{Deref, DerefMut};
 
 use super::kinds::{Files, Summary};
-use super::{Algorithm, File, SentencePiece, SentencePieceModel, Vocabulary};
+use super::{File, SentencePiece, SentencePieceModel};
 use crate::formats::json::Value;
+use crate::tokenizer::Vocabulary;
+use crate::tokenizer::steps::Algorithm;
 
 /// Each file is a field of its [`Files`], such as `folder.tokenizer_json`.
 #[derive(Clone, Debug, Default)]

@@ -14,14 +14,12 @@ mod sentencepiece;
 mod shared_members;
 #[cfg(test)]
 mod tests;
-mod token_key;
 mod tokenizer_config;
 mod tokenizer_json;
 mod twins;
-mod vocabulary;
 mod vocabulary_files;
 
-pub use added_token::{AddedToken, TokenFields};
+pub use added_token::TokenFields;
 pub use blake3::Hash;
 pub use config::{Config, Text, universal_newlines};
 pub use damage::{Damage, DamageKind, Recovery};
@@ -29,13 +27,11 @@ pub use declared_token::DeclaredToken;
 pub use file::File;
 pub use folder::{Folder, token_text};
 pub use kinds::{Files, Kind, Summary, names};
-pub use merges::{Merges, UnknownMergeToken};
 pub use sentencepiece::SentencePiece;
 pub use shared_members::SharedMembers;
 pub use tokenizer_config::{DecoderEntry, EntryProblem, MalformedEntry, TokenizerConfig};
-pub use tokenizer_json::{Algorithm, ListedToken, Part, Rejection, TokenizerJson};
+pub use tokenizer_json::{ListedToken, Part, Rejection, TokenizerJson};
 pub use twins::Twins;
-pub use vocabulary::{Vocabulary, VocabularyBuilder};
 pub use vocabulary_files::{MergesTxt, VocabJson, VocabTxt};
 
 pub use crate::formats::sentencepiece::{PieceType, SentencePieceModel};

@@ -3,8 +3,8 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::{Vocabulary, VocabularyBuilder};
 use crate::formats::sentencepiece::{self, ModelError, Options, PieceType};
+use crate::tokenizer::{Vocabulary, VocabularyBuilder};
 
 #[derive(Debug)]
 pub struct SentencePiece {

@@ -1,6 +1,7 @@
 //! Summaries of small files, through the one door that a scan uses.
 
 use super::*;
+use crate::tokenizer::{Merges, UnknownMergeToken, Vocabulary};
 
 fn folder(name: &str, bytes: impl AsRef<[u8]>) -> Folder {
     let bytes = bytes.as_ref();

@@ -7,8 +7,9 @@ use compact_str::CompactString;
 use indexmap::IndexMap;
 
 use super::Config;
-use super::added_token::{AddedToken, Field, TokenFields};
+use super::added_token::{Field, TokenFields};
 use crate::formats::json::{self, Document, Duplicate, Object, Value, View};
+use crate::tokenizer::AddedToken;
 
 const TABLE: &str = "added_tokens_decoder";
 const LARGE_TABLE: usize = 256;

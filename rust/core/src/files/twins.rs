@@ -5,23 +5,37 @@
 
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
+use blake3::Hash;
 use foldhash::HashMap;
 
-use super::{Hash, Merges, Vocabulary};
+use crate::tokenizer::{Merges, Vocabulary, VocabularyBuilder};
 
 /// What the threads of one scan have built, for as long as a summary holds it.
 #[derive(Debug, Default)]
 pub struct Twins {
-    pub(super) vocabularies: Held<Vocabulary>,
-    pub(super) merges: Held<Merges>,
+    vocabularies: Held<Vocabulary>,
+    merges: Held<Merges>,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Held<T>(Mutex<HashMap<Hash, Weak<T>>>);
+struct Held<T>(Mutex<HashMap<Hash, Weak<T>>>);
+
+impl Twins {
+    /// The mapping of these tokens, shared with any earlier file that lists the same.
+    pub(super) fn vocabulary(&self, tokens: VocabularyBuilder) -> Arc<Vocabulary> {
+        let (hash, build) = tokens.into_lazy_map();
+        self.vocabularies.get_or_build(hash, build)
+    }
+
+    /// These merges, or the equal ones of an earlier file.
+    pub(super) fn merges(&self, merges: Merges) -> Arc<Merges> {
+        self.merges.get_or_build(merges.hash, || merges)
+    }
+}
 
 impl<T> Held<T> {
     /// Two threads may both build a value. They then share the one that was finished first.
-    pub fn get_or_build(&self, hash: Hash, build: impl FnOnce() -> T) -> Arc<T> {
+    fn get_or_build(&self, hash: Hash, build: impl FnOnce() -> T) -> Arc<T> {
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(twin) = lock().get(&hash).and_then(Weak::upgrade) {
             return twin;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::config::universal_newlines;
-use super::vocabulary::offset;
-use super::{Damage, Merges, Twins, Vocabulary, VocabularyBuilder, damage, merges};
+use super::{Damage, Twins, damage, merges};
 use crate::formats::json::Document;
+use crate::tokenizer::{Merges, Vocabulary, VocabularyBuilder, offset};
 
 #[derive(Debug)]
 pub struct VocabJson {
@@ -23,7 +23,7 @@ impl VocabJson {
             }
         }
         let is_object = document.root.members().is_some();
-        Self { vocabulary: builder.into_shared_map(twins), is_object }
+        Self { vocabulary: twins.vocabulary(builder), is_object }
     }
 }
 
@@ -52,7 +52,7 @@ impl MergesTxt {
             }
             pair
         });
-        let merges = pairs.collect::<Merges>().into_shared(twins);
+        let merges = twins.merges(pairs.collect());
         Self {
             merges,
             malformed_line,

@@ -2,13 +2,13 @@
 
 use compact_str::CompactString;
 
-use crate::files::AddedToken;
 use crate::loaders::Loader;
 use crate::loaders::Verdict;
 use crate::report::excerpt::Excerpt;
 use crate::report::finding::Reported;
 use crate::report::not_checked::NotChecked;
 use crate::source::Origin;
+use crate::tokenizer::AddedToken;
 
 /// One tokenizer's rows in every table.
 #[derive(Debug)]

@@ -1,6 +1,6 @@
 //! The two ways in which a vocabulary spells bytes.
 
-use crate::files::Vocabulary;
+use crate::tokenizer::Vocabulary;
 
 /// The token that stands for a byte in a model with `byte_fallback`.
 pub fn byte_token(byte: u8) -> String {

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 
+use super::added_token::AddedToken;
 use super::steps::{Decoder, Model, Normalizer, PostProcessor, PreTokenizer, Steps};
-use crate::files::{AddedToken, Merges, SentencePiece, Vocabulary};
+use super::vocabulary::{Merges, Vocabulary};
 
 /// The roles that every class has. A model may name more.
 pub const ROLES: [&str; 7] =
@@ -63,7 +64,8 @@ pub struct PythonBackend {
     pub digest: &'static str,
     /// Absent where the class numbers its tokens in a way that is not modelled.
     pub vocabulary: Option<Arc<Vocabulary>>,
-    pub sentencepiece: Option<Arc<SentencePiece>>,
+    /// The pieces of the SentencePiece model that the class reads, if any.
+    pub pieces: Option<Arc<Vocabulary>>,
 }
 
 /// The file that the vocabulary came from.

@@ -1,15 +1,20 @@
 //! A loaded tokenizer, whoever loaded it.
 
+mod added_token;
 pub mod bytes;
 mod digest;
 pub mod encoder;
 mod loaded;
 mod scores;
 pub mod steps;
+mod vocabulary;
 
+pub use added_token::AddedToken;
 pub(crate) use digest::digest;
 pub use loaded::{
     Added, Backend, Extra, Matching, MergeList, Named, Origin, Pipeline, PythonBackend, ROLES, Side, Source, Tokenizer,
     is_everyday,
 };
 pub use scores::Rounding;
+pub(crate) use vocabulary::offset;
+pub use vocabulary::{Merges, UnknownMergeToken, Vocabulary, VocabularyBuilder};

@@ -7,12 +7,12 @@ mod steps;
 
 use std::sync::Arc;
 
-use super::{AddedToken, Merges, TokenFields, Twins, Vocabulary};
+use super::{TokenFields, Twins};
 use crate::formats::json::{self, Document, View};
 use crate::limits::{self, Exceeded};
 use crate::text::wording::quoted;
-pub use crate::tokenizer::steps::Algorithm;
-use crate::tokenizer::steps::{Decoder, Model, Normalizer, PostProcessor, PreTokenizer, Steps};
+use crate::tokenizer::steps::{Algorithm, Decoder, Model, Normalizer, PostProcessor, PreTokenizer, Steps};
+use crate::tokenizer::{AddedToken, Merges, Vocabulary};
 use batching::{Padding, Truncation};
 use rejection::shown;
 pub use rejection::{Part, Rejection};

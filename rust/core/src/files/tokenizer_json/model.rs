@@ -5,10 +5,11 @@ use std::sync::Arc;
 use serde_json::Value;
 
 use super::rejection::{Part, Rejection, shown};
-use crate::files::{Merges, Twins, Vocabulary, VocabularyBuilder, merges};
+use crate::files::{Twins, merges};
 use crate::formats::json::{self, View};
 use crate::text::wording::quoted;
 use crate::tokenizer::steps::Algorithm;
+use crate::tokenizer::{Merges, Vocabulary, VocabularyBuilder};
 
 #[derive(Default)]
 pub(super) struct Model {
@@ -83,7 +84,7 @@ fn read_vocabulary(
                 ),
             }
         }
-        (builder.into_shared_map(twins), algorithm != Some(Algorithm::Unigram))
+        (twins.vocabulary(builder), algorithm != Some(Algorithm::Unigram))
     } else if let Some(items) = vocab.and_then(View::items) {
         for (index, item) in items.enumerate() {
             let piece = item.items().filter(|_| item.size() == 2);
@@ -128,7 +129,7 @@ fn read_merges(view: Option<View<'_>>, twins: &Twins, model: &mut Model, rejecte
         }
         pair
     });
-    let merges = pairs.collect::<Merges>().into_shared(twins);
+    let merges = twins.merges(pairs.collect());
     let prefix = model.options["continuing_subword_prefix"].as_str().unwrap_or_default();
     if let Some(index) = malformed {
         let shape =

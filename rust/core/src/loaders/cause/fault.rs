@@ -3,7 +3,8 @@
 use compact_str::CompactString;
 
 use super::config_fault::ConfigFault;
-use crate::files::{Algorithm, EntryProblem};
+use crate::files::EntryProblem;
+use crate::tokenizer::steps::Algorithm;
 
 type Class = &'static str;
 type Key = &'static str;

@@ -1,8 +1,9 @@
 //! Puts a fault into the user's terms.
 
 use super::fault::{Fault, NoClass, NoVocabulary};
-use crate::files::{Algorithm, EntryProblem};
+use crate::files::EntryProblem;
 use crate::text::wording::quoted;
+use crate::tokenizer::steps::Algorithm;
 
 #[expect(clippy::too_many_lines, reason = "one arm for each fault keeps all the wording in view")]
 pub(super) fn reason(fault: &Fault, file: &str) -> String {

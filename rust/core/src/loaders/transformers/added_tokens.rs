@@ -8,8 +8,8 @@ use super::attempt::Attempt;
 use super::captured::classes::Recipe;
 use super::route::Inputs;
 use super::special_tokens::SpecialTokens;
-use crate::files::{AddedToken, PieceType, Vocabulary};
-use crate::tokenizer::{Added, Origin, ROLES};
+use crate::files::PieceType;
+use crate::tokenizer::{Added, AddedToken, Origin, ROLES, Vocabulary};
 
 pub(super) struct AddedTokens<'a> {
     vocabulary: Option<&'a Vocabulary>,

@@ -5,10 +5,10 @@ use compact_str::CompactString;
 use super::attempt::{Attempt, Place};
 use super::captured::switches::BothTokenLists;
 use crate::files::names::{ADDED_TOKENS, SPECIAL_TOKENS_MAP, TOKENIZER_CONFIG, TOKENIZER_JSON};
-use crate::files::{AddedToken, DeclaredToken, TokenFields};
+use crate::files::{DeclaredToken, TokenFields};
 use crate::formats::json::{Object, Value};
 use crate::loaders::Fault;
-use crate::tokenizer::{Origin, ROLES};
+use crate::tokenizer::{AddedToken, Origin, ROLES};
 
 const ADDITIONAL: &str = "additional_special_tokens";
 const EXTRA: &str = "extra_special_tokens";

@@ -10,10 +10,9 @@ use super::route::{Inputs, Plan};
 use super::special_tokens::{self, SpecialTokens};
 use super::steps::{self, Lacking, Markers, StepBuilder};
 use super::{library, mistral, settings, token_checks};
-use crate::files::Vocabulary;
 use crate::files::names::{VOCAB_JSON, VOCAB_TXT};
 use crate::formats::json::Value;
-use crate::tokenizer::{Backend, Extra, MergeList, Named, Pipeline, PythonBackend, Source, Tokenizer};
+use crate::tokenizer::{Backend, Extra, MergeList, Named, Pipeline, PythonBackend, Source, Tokenizer, Vocabulary};
 
 pub(super) fn effective(
     attempt: &mut Attempt,
@@ -48,9 +47,8 @@ pub(super) fn effective(
         (Plan::Python { digest, .. }, found) => {
             let vocabulary = found.map(|(_, vocabulary)| vocabulary);
             let added = AddedTokens::of_python(attempt, vocabulary.as_deref(), &special);
-            let sentencepiece = inputs.sentencepiece;
-            effective.backend =
-                Backend::Python(PythonBackend { digest, vocabulary: vocabulary.clone(), sentencepiece });
+            let pieces = inputs.sentencepiece.map(|model| model.vocabulary.clone());
+            effective.backend = Backend::Python(PythonBackend { digest, vocabulary: vocabulary.clone(), pieces });
             with_tokens(effective, special, Some(added))
         }
         (Plan::Pipeline(recipe), Some((source, vocabulary))) => {

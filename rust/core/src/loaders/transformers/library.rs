@@ -3,8 +3,9 @@
 use super::attempt::{Attempt, Place};
 use super::route::Inputs;
 use crate::files::names::{MERGES, TOKENIZER_JSON, VOCAB_JSON};
-use crate::files::{Algorithm, Part, TokenizerJson};
+use crate::files::{Part, TokenizerJson};
 use crate::loaders::Fault;
+use crate::tokenizer::steps::Algorithm;
 use crate::tokenizer::{MergeList, Pipeline};
 
 pub(super) fn check(attempt: &mut Attempt, inputs: &Inputs, pipeline: &Pipeline) {

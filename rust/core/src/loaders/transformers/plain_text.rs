@@ -7,7 +7,7 @@ use crate::loaders::{Fault, Verdict};
 use crate::tokenizer::bytes::{has_byte_level_alphabet, has_every_byte_token};
 use crate::tokenizer::encoder::{Compiler, Halt};
 use crate::tokenizer::steps::{Model, PreTokenizer};
-use crate::tokenizer::{Pipeline, Source, Tokenizer};
+use crate::tokenizer::{Pipeline, Tokenizer};
 
 pub(super) fn check(attempt: &mut Attempt, class: &'static str, defaults: &Defaults, tokenizer: &Tokenizer) {
     let mut note = |place, fault| attempt.note(Verdict::Unusable, place, fault);
@@ -19,8 +19,11 @@ pub(super) fn check(attempt: &mut Attempt, class: &'static str, defaults: &Defau
         note(Place::key(TOKENIZER_JSON, "post_processor"), Fault::FramingTokenUndefined { token: token.into() });
     }
     if lacks_unknown_token(pipeline) && !has_every_byte(pipeline) && raises_on_letters(tokenizer) {
-        let follows_file = pipeline.source == Source::TokenizerJson && !pipeline.rebuilt;
-        let place = if follows_file { Place::key(TOKENIZER_JSON, "model") } else { Place::setting("tokenizer_class") };
+        let place = if pipeline.follows_file() {
+            Place::key(TOKENIZER_JSON, "model")
+        } else {
+            Place::setting("tokenizer_class")
+        };
         note(place, Fault::CannotSpell { class, unknown_token: pipeline.model.unk_token().map(Into::into) });
     }
 }

@@ -6,11 +6,11 @@ use super::attempt::{Attempt, Place};
 use super::captured::classes::{Class, Defaults, Part, Recipe, Row, Splice, Table};
 use super::captured::switches::SavedPaths;
 use crate::files::names::{MERGES, TOKENIZER_JSON, VOCAB_JSON, VOCAB_TXT};
-use crate::files::{Algorithm, DamageKind, File, SentencePiece, SentencePieceModel, TokenizerJson};
+use crate::files::{DamageKind, File, SentencePiece, SentencePieceModel, TokenizerJson};
 use crate::formats::json::Value;
 use crate::loaders::cause::NoVocabulary;
 use crate::loaders::{Fault, Verdict};
-use crate::tokenizer::steps::Steps;
+use crate::tokenizer::steps::{Algorithm, Steps};
 
 const TOKENIZER_FILE: &str = "tokenizer_file";
 

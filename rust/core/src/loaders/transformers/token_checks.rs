@@ -7,10 +7,9 @@ use super::attempt::{Attempt, Place};
 use super::captured::classes::{Defaults, Recipe};
 use super::special_tokens::{EXTRA_ID, SpecialTokens};
 use super::steps::Lacking;
-use crate::files::Vocabulary;
 use crate::formats::json::Value;
 use crate::loaders::{Fault, Verdict};
-use crate::tokenizer::ROLES;
+use crate::tokenizer::{ROLES, Vocabulary};
 
 pub(super) fn check_given(attempt: &mut Attempt, arguments: &Arguments, class: &'static str, defaults: &Defaults) {
     for (role, slot) in ROLES.into_iter().zip(&arguments.roles) {

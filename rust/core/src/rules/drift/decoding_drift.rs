@@ -1,7 +1,6 @@
 use super::draft::{Compared, Draft, report_each};
 use super::pin::{self, Pin};
 use crate::compare::{Decoding, DecodingCause, Stage, TextKind};
-use crate::files::AddedToken;
 use crate::files::names::{TOKENIZER_CONFIG, TOKENIZER_JSON};
 use crate::formats::json::Value;
 use crate::loaders::transformers;
@@ -9,6 +8,7 @@ use crate::report::Reason;
 use crate::report::fix::{Edit, Fix};
 use crate::rules::{Context, Report, Severity};
 use crate::text::wording::quoted;
+use crate::tokenizer::AddedToken;
 use crate::tokenizer::encoder::Halt;
 
 rule! {

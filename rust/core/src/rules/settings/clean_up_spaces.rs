@@ -1,5 +1,4 @@
 use super::setting;
-use crate::files::Algorithm;
 use crate::files::names::TOKENIZER_CONFIG;
 use crate::formats::json::Value;
 use crate::loaders::Outcome;
@@ -7,6 +6,7 @@ use crate::loaders::transformers;
 use crate::report::fix::{Edit, Fix};
 use crate::rules::{Context, Finding, Report, Severity};
 use crate::tokenizer::Backend;
+use crate::tokenizer::steps::Algorithm;
 
 rule! {
     /// Decoding deletes spaces that were in the text.

@@ -1,7 +1,8 @@
 use super::declared;
-use crate::files::{AddedToken, DeclaredToken};
+use crate::files::DeclaredToken;
 use crate::rules::{Context, Related, Report};
 use crate::text::wording::{and_more_tokens, quoted};
+use crate::tokenizer::AddedToken;
 
 rule! {
     /// tokenizer_config.json and tokenizer.json give an added token different flags.

@@ -1,6 +1,6 @@
 //! Finds the token that a misspelled one was meant to be.
 
-use crate::files::Vocabulary;
+use crate::tokenizer::Vocabulary;
 
 /// Characters that copying, normalizing or retyping turns into each other.
 const SWAPS: [(char, &str); 6] = [('|', "｜"), ('｜', "|"), (' ', "▁"), ('▁', " "), ('_', "▁"), (' ', "_")];

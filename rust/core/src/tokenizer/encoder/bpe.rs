@@ -1,10 +1,9 @@
 //! Byte-pair encoding, without dropout.
 
-use crate::files::Vocabulary;
 use crate::limits;
-use crate::tokenizer::MergeList;
 use crate::tokenizer::bytes::byte_ids;
 use crate::tokenizer::steps::BpeOptions;
+use crate::tokenizer::{MergeList, Vocabulary};
 
 pub(super) struct Bpe<'a> {
     options: &'a BpeOptions,

@@ -2,9 +2,8 @@
 
 use std::cell::OnceCell;
 
-use crate::files::Vocabulary;
-use crate::tokenizer::Rounding;
 use crate::tokenizer::bytes::byte_ids;
+use crate::tokenizer::{Rounding, Vocabulary};
 
 /// How far below the rarest token the library scores an unknown character.
 const UNKNOWN_PENALTY: f64 = 10.0;

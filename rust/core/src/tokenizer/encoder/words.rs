@@ -3,9 +3,8 @@
 use super::bpe::Bpe;
 use super::splitter::Piece;
 use super::unigram::Unigram;
-use crate::files::Vocabulary;
-use crate::tokenizer::Pipeline;
 use crate::tokenizer::steps::Model;
+use crate::tokenizer::{Pipeline, Vocabulary};
 
 /// A pipeline's model. It costs nothing until a word is encoded.
 pub struct WordEncoder<'a> {

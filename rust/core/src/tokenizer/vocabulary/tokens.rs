@@ -1,14 +1,13 @@
 //! Tokens and their ids, whichever file they came from.
 
 use std::fmt;
-use std::sync::Arc;
 
+use blake3::Hash;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 use hashbrown::hash_table::Entry;
 
 use super::token_key::TokenKey;
-use super::{Hash, Twins};
 
 /// All tokens lie in one string, in order of id.
 pub struct Vocabulary {
@@ -71,10 +70,10 @@ impl VocabularyBuilder {
         self.0.scores.push(score);
     }
 
-    /// As [`Self::into_map`], but shared with an earlier file that lists the same tokens.
-    pub(super) fn into_shared_map(self, twins: &Twins) -> Arc<Vocabulary> {
+    /// The hash of the tokens as they were given, and [`Self::into_map`] for a caller that has no vocabulary with it yet.
+    pub fn into_lazy_map(self) -> (Hash, impl FnOnce() -> Vocabulary) {
         let hash = self.0.hash();
-        twins.vocabularies.get_or_build(hash, || self.index(hash).into_map())
+        (hash, move || self.index(hash).into_map())
     }
 
     /// For a mapping: a token given twice counts once, with its last id.
@@ -208,7 +207,7 @@ impl fmt::Debug for Vocabulary {
 /// The size limit on files keeps every offset and count far below `u32::MAX`.
 #[inline]
 #[expect(clippy::cast_possible_truncation)]
-pub(super) fn offset(value: usize) -> u32 {
+pub(crate) fn offset(value: usize) -> u32 {
     value as u32
 }
 
