@@ -87,7 +87,7 @@ def test_the_summary_counts_by_reason_and_the_exit_status_stays(cli, tmp_path):
         GENERIC.without(MC).write(tmp_path / name)
     run = cli("scan", tmp_path, "--select", "id-beyond-embeddings", "--fail-on", "warning", "--no-config")
     assert run.returncode == 0
-    assert "Some rules could not run: in 2 tokenizers because there is no config.json." in run.stdout
+    assert "Some rules could not run, because there is no config.json (2 tokenizers)." in run.stdout
 
 
 def test_a_finding_that_damage_hides_is_not_called_fixed(cli, tmp_path):

@@ -80,9 +80,9 @@ def caveats(view: View) -> list[str]:
     if len(view.result.rules) < len(catalogue.rules()):
         sentences.append(f"{len(view.result.rules)} of the {len(catalogue.rules())} rules ran.")
     if reasons := view.table("tokenizers").core.field_counts("not_checked", "reason"):
-        commonest = sorted(reasons, key=lambda reason: -reasons[reason])
-        parts = (f"in {count(reasons[reason], 'tokenizer')} because {reason}" for reason in commonest)
-        sentences.append(f"Some rules could not run: {'; '.join(parts)}.")
+        (first, most), *others = sorted(reasons.items(), key=lambda item: -item[1])
+        parts = [f"{first} ({count(most, 'tokenizer')})", *(f"{reason} ({number:,})" for reason, number in others)]
+        sentences.append(f"Some rules could not run, because {'; '.join(parts)}.")
     if view.in_baseline:
         sentences.append(f"{count(view.in_baseline, 'finding is', 'findings are')} in the baseline.")
     if view.result.ignored:

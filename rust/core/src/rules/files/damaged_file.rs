@@ -33,9 +33,9 @@ rule! {
     /// ```
     ///
     /// ## Fix safety
-    /// The fix writes the recovered content. It is unsafe where that is a guess: curly quotes, and line breaks
-    /// or backslashes in strings. It is unsafe too for a chat template's byte order mark, as prompts change. There is none
-    /// for a merge conflict, for a file that is not whole, or for an encoding other than UTF-16 with its byte order mark.
+    /// The fix writes the recovered content. It is unsafe where that is a guess: curly quotes, and line breaks or
+    /// backslashes in strings. It is unsafe too for a chat template's byte order mark, as prompts change. There is none
+    /// for a merge conflict, a file that is not whole, or another encoding, unless a byte order mark says UTF-16.
     name: "damaged-file",
     severity: Error,
     fix: Safe,

@@ -1,5 +1,5 @@
 use crate::files::names;
-use crate::rules::{Context, Finding, Report, Severity};
+use crate::rules::{Context, Finding, Related, Report, Severity};
 use crate::tokenizer::steps::Normalizer;
 
 rule! {
@@ -44,6 +44,12 @@ fn check(context: &Context, report: &mut Report) {
     let cause = if is_stated { "`do_lower_case` says so" } else { "that is the class's default" };
     let finding = Finding::new(names::TOKENIZER_CONFIG, format!("{effect} because {cause}, but {evidence}"))
         .at("/do_lower_case")
+        .related(
+            folder
+                .tokenizer_json
+                .read()
+                .map(|_| Related::at(names::TOKENIZER_JSON, "/normalizer", "the other setting")),
+        )
         .on_all(pipelines().filter(|(_, other)| other.normalizer.lowercases() == does).map(|(release, _)| release));
     // Lowercasing for a vocabulary that has no capitals is right, whatever tokenizer.json says.
     let finding = finding.severity(if does && !is_cased { Severity::Warning } else { Severity::Error });
