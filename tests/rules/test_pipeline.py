@@ -1,3 +1,6 @@
+import pytest
+
+import scanner
 from support import BERT, BOS, DROP, END, FAST, GENERIC, GPT2, LLAMA, MC, NO_BOS, T5, TJ, byte_level, vocab_files
 from support.examples import Failing, Passing, Raises, RuleExamples
 from support.real import RELEASES
@@ -117,3 +120,34 @@ class TestPipeline(RuleExamples):
         ),
         Passing("mistral-regex", GENERIC.typed("mistral").cfg(fix_mistral_regex=True), "a small vocabulary"),
     )
+
+
+def lacking(token):
+    """A WordPiece tokenizer without this token, and without an unknown token to give in its place."""
+    vocab = {("##€" if piece == token else piece): id for piece, id in BERT.files[TJ]["model"]["vocab"].items()}
+    return BERT.named(FAST).edit(TJ, "model", unk_token="<unk>", vocab=vocab)
+
+
+ONE_BY_ONE = {
+    "type": "Sequence",
+    "pretokenizers": [{"type": "BertPreTokenizer"}, {"type": "Digits", "individual_digits": True}],
+}
+SPELLINGS = [
+    (lacking("##~"), "loads"),
+    (lacking("q"), "unusable"),
+    (lacking("##z"), "unusable"),
+    (lacking("##7"), "unusable"),
+    (lacking("##7").edit(TJ, pre_tokenizer=ONE_BY_ONE), "loads"),
+]
+
+
+@pytest.mark.parametrize(("repo", "verdict"), SPELLINGS)
+def test_a_model_without_an_unknown_token_must_spell_every_letter_and_digit(tmp_path, repo, verdict):
+    assert {row["verdict"] for row in scanner.scan(repo.write(tmp_path)).rows("verdicts")} == {verdict}
+
+
+@pytest.mark.parametrize(("repo", "verdict"), SPELLINGS)
+def test_the_real_releases_raise_where_a_letter_or_digit_cannot_be_spelled(real, repo, verdict):
+    for release in real.releases:
+        ids = real.evaluate(release, repo, "tokenizer.encode('the quick lazy dog 1777')")
+        assert isinstance(ids, list) == (verdict == "loads"), (release, ids)

@@ -13,7 +13,7 @@ pub(super) struct AddedChange<'a> {
 }
 
 impl AddedChange<'_> {
-    /// Whether only the other's class supplies it. No file names such a token, so no text for this model holds it.
+    /// Whether only the other's class supplies the token. No file names it, so text for this model will not hold it.
     pub fn is_invented(&self) -> bool {
         self.before.is_none() && self.after.is_some_and(is_class_default)
     }

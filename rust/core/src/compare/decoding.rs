@@ -17,7 +17,7 @@ pub(super) fn may_change(before: &Form, after: &Form) -> bool {
         || added::special_flag_change(before.tokenizer, after.tokenizer).is_some()
 }
 
-/// Decodes the reference's ids with both, as the model was trained to give those.
+/// Both tokenizers decode the reference's ids, because those are what the model was trained to give.
 pub(super) fn change(trial: &Trial) -> Result<Option<DecodingChange>, Halt> {
     let [before, after] = trial.forms;
     if !may_change(before, after) {

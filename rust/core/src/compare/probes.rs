@@ -77,7 +77,7 @@ const FIXED: &[(TextKind, &str, &[&str])] = &[
 /// How many changed tokens of one kind are tried, and how many kinds.
 const TOKENS_PER_KIND: usize = 3;
 const KINDS_OF_TOKEN: usize = 6;
-/// A longer token would leave a probe no room to grow.
+/// The longest added token that is put in a probe. A longer one could grow past the limit on a probe.
 const TOKEN_BYTES: usize = 100;
 /// How many characters are tried in runs, and the longest run.
 const RUN_LETTERS: usize = 32;
@@ -143,7 +143,7 @@ pub(super) fn sample<'a>(
     (sample, complete)
 }
 
-/// One added token that is not special for each way of matching, among words and among markers.
+/// Added tokens that are not special: one for each way of matching and each kind of text that they occur in.
 pub(super) fn other_added_tokens(tokenizer: &Tokenizer) -> Vec<&str> {
     let mut seen = HashSet::default();
     let tokens = tokenizer.added.iter().filter(|added| {

@@ -68,7 +68,7 @@ fn matches_blank(pattern: &Pattern) -> bool {
 
 /// Steps that touch only spacing look at most two characters around them, so texts of four show all that they can do.
 fn same_words_for_all_spacings(trial: &Trial) -> Result<bool, Halt> {
-    // Where no token holds a mark past its start, it makes no difference whether words are cut before each mark.
+    // If `▁` only ever starts a token, the model cuts before each `▁` whether or not a step has done so.
     let cuts_are_free = trial.forms[0].vocabulary().iter().all(|(token, _)| token.rfind(SPACE_MARK).unwrap_or(0) == 0);
     for probe in trial.spacings() {
         let [ours, theirs] = trial.split(&probe.text)?;

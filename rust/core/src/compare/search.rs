@@ -134,7 +134,7 @@ impl<'a> Search<'a> {
         &self.trial.models[if self.stages.contains(&Stage::Model) { side } else { 0 }]
     }
 
-    /// One or two words of a long sentence, if they show the same.
+    /// Cuts a long witness down to one or two of its words, if those show the same stage.
     fn shorten(&self, probe: &Probe, witness: &Witness, stage: Stage) -> Result<Witness, Halt> {
         let words: Vec<&str> = probe.text.split(' ').collect();
         let is_long = probe.kind == TextKind::Plain && words.len() > 3;
@@ -153,7 +153,7 @@ impl<'a> Search<'a> {
         let tokens = [0, 1].map(|side| {
             ids[side].as_ref().map(|ids| ids.iter().map(|id| self.trial.forms[side].token(*id)).collect::<Vec<_>>())
         });
-        // A character that the vocabulary lacks is rare for this tokenizer, whatever it is for others.
+        // Text with a character that this vocabulary lacks is unusual for this model, however common elsewhere.
         let unknown = self.trial.models[0].unknown_id();
         let is_foreign = probe.kind == TextKind::Plain
             && ids[0].as_ref().is_none_or(|ids| unknown.is_some_and(|unknown| ids.contains(&unknown)))

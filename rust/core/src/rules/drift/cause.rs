@@ -13,8 +13,8 @@ use crate::tokenizer::{Origin, Pipeline, Source};
 /// A key of tokenizer_config.json, if one is to blame, and the reason.
 type Blame = (Option<&'static str>, String);
 
-/// The key of tokenizer_config.json that is most to blame, and the reason with its colon, or else nothing.
-/// `witness` is the text that shows the change.
+/// The key of tokenizer_config.json that is most to blame, and the reason as a clause with its colon. The clause is
+/// empty where no reason is known. `witness` is the text that shows the change.
 pub(super) fn of(compared: &Compared, stage: Stage, witness: &str) -> (&'static str, String) {
     match blame(compared, stage, witness) {
         Some((key, reason)) => (key.unwrap_or("tokenizer_class"), format!(": {reason}")),
@@ -22,7 +22,7 @@ pub(super) fn of(compared: &Compared, stage: Stage, witness: &str) -> (&'static 
     }
 }
 
-/// Says so, after a colon, if the two classes are more than two names for one.
+/// A clause that names both classes, with its colon. It is empty where they are two names for one class.
 pub(super) fn other_class(compared: &Compared) -> String {
     let [before, after] = [compared.reference, compared.other].map(Loaded::class);
     let family = |class: &'static str| if pin::is_generic(class) { "" } else { class.trim_end_matches("Fast") };

@@ -23,7 +23,7 @@ pub(super) struct Loaded<'a> {
     pub tokenizer: &'a Tokenizer,
 }
 
-/// A finding that still lacks its subject, the releases.
+/// A finding before the releases that it is about are named in its message.
 #[derive(PartialEq)]
 pub(super) struct Draft {
     /// What the finding is about, for its fingerprint.
@@ -33,7 +33,7 @@ pub(super) struct Draft {
     pub phrase: Phrase,
     /// The rest of the message.
     pub tail: String,
-    /// Without its final period.
+    /// The help, without its final period.
     pub help: String,
     pub severity: Severity,
     pub fix: Option<Fix>,

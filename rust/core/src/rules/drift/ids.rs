@@ -13,7 +13,7 @@ use crate::text::wording::quoted;
 
 const SHOWN_TOKENS: usize = 6;
 
-/// Each has a rule.
+/// Which texts a change reaches. One rule reports each.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Reach {
     OrdinaryText,
@@ -81,7 +81,7 @@ fn subject(stage: Stage) -> &'static str {
     }
 }
 
-/// The tokens that differ, without those that both start and end with.
+/// Shows the tokens that differ, and leaves out those that the two releases share at the start and the end.
 fn example(compared: &Compared, witness: &Witness) -> String {
     let (text, reference) = (quoted(&witness.text), compared.reference.version());
     let (ours, theirs) = match &witness.tokens {
@@ -92,7 +92,7 @@ fn example(compared: &Compared, witness: &Witness) -> String {
     let same = |(ours, theirs): &(&Token, &Token)| ours.id == theirs.id;
     let mut start = ours.iter().zip(theirs).take_while(same).count();
     let mut end = ours[start..].iter().rev().zip(theirs[start..].iter().rev()).take_while(same).count();
-    // A token that comes or goes is shown beside a neighbour.
+    // Where one side would show nothing, a shared neighbour is kept on both.
     if start + end == ours.len().min(theirs.len()) {
         if end > 0 { end -= 1 } else { start = start.saturating_sub(1) }
     }

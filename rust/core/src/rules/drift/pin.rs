@@ -51,7 +51,7 @@ pub(super) fn ids(context: &Context) -> Pin {
     pin(&changes.collect::<Vec<_>>())
 }
 
-/// A fix for the given stages, each of one release.
+/// One fix for these changes. Each is a release and the stage in which it differs from the reference.
 pub(super) fn pin(changes: &[(Compared, Stage)]) -> Pin {
     let without_fix = |help: String| Pin { fix: None, help };
     let Some((first, _)) = changes.first() else { return without_fix(String::new()) };
@@ -156,7 +156,7 @@ fn casing_to_pin(changes: &[(Compared, Stage)], pipeline: &Pipeline) -> Option<b
     changes.iter().all(only_casing).then_some(lowercase)
 }
 
-/// Some releases overwrite a `ByteLevel` step's flag with this key, and take its absence for false.
+/// Some releases overwrite a `ByteLevel` step's flag with `add_prefix_space`, and take its absence for false.
 fn prefix_space_edit(compared: &Compared, pipeline: &Pipeline) -> Option<Edit> {
     let wanted = prefix_space(&pipeline.pre_tokenizer)?;
     let written = compared.setting("add_prefix_space").is_some_and(json::Value::is_truthy);
