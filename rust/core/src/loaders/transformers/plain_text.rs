@@ -3,11 +3,17 @@
 use super::attempt::{Attempt, Place};
 use super::captured::classes::Defaults;
 use crate::files::names::TOKENIZER_JSON;
+use crate::limits::CACHED_STEPS_PER_THREAD;
 use crate::loaders::{Fault, Verdict};
 use crate::tokenizer::bytes::{has_byte_level_alphabet, has_every_byte_token};
 use crate::tokenizer::encoder::{Compiler, Halt};
 use crate::tokenizer::steps::{Model, PreTokenizer};
 use crate::tokenizer::{Pipeline, Tokenizer};
+
+thread_local! {
+    /// The few patterns that classes build come again and again, and each takes milliseconds to compile.
+    static COMPILER: Compiler = Compiler::remembering(CACHED_STEPS_PER_THREAD);
+}
 
 pub(super) fn check(attempt: &mut Attempt, class: &'static str, defaults: &Defaults, tokenizer: &Tokenizer) {
     let mut note = |place, fault| attempt.note(Verdict::Unusable, place, fault);
@@ -34,7 +40,7 @@ fn lacks_unknown_token(pipeline: &Pipeline) -> bool {
         || pipeline.model.unk_token().is_some_and(|token| !pipeline.vocabulary.contains(token))
 }
 
-/// Such a model spells any text, which spares the milliseconds that compiling its steps would take.
+/// Such a model spells any text, so its steps need not be run.
 fn has_every_byte(pipeline: &Pipeline) -> bool {
     let falls_back = match &pipeline.model {
         Model::Bpe(options) if options.prefix.is_empty() && options.suffix.is_empty() => options.byte_fallback,
@@ -50,6 +56,7 @@ fn has_every_byte(pipeline: &Pipeline) -> bool {
 fn raises_on_letters(tokenizer: &Tokenizer) -> bool {
     // A model may spell a letter in three ways: at the start of a word, inside it and at its end.
     let words: Vec<String> = ('a'..='z').chain('0'..='9').map(|letter| letter.to_string().repeat(3)).collect();
-    let ids = tokenizer.encoder(&Compiler::default()).and_then(|encoder| encoder.encode_bare(&words.join(" ")));
+    let ids =
+        COMPILER.with(|compiler| tokenizer.encoder(compiler)).and_then(|encoder| encoder.encode_bare(&words.join(" ")));
     ids == Err(Halt::Raises)
 }

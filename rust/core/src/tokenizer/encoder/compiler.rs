@@ -23,15 +23,16 @@ type Compiled<T> = Cache<blake3::Hash, Result<Arc<T>, Halt>>;
 
 impl Default for Compiler {
     fn default() -> Self {
-        Self {
-            normalizers: Cache::new(CACHED_STEPS),
-            pre_tokenizers: Cache::new(CACHED_STEPS),
-            decoders: Cache::new(CACHED_STEPS),
-        }
+        Self::remembering(CACHED_STEPS)
     }
 }
 
 impl Compiler {
+    /// Keeps this many compiled steps of each kind.
+    pub fn remembering(steps: usize) -> Self {
+        Self { normalizers: Cache::new(steps), pre_tokenizers: Cache::new(steps), decoders: Cache::new(steps) }
+    }
+
     pub(super) fn normalizers<'a>(&self, steps: impl IntoIterator<Item = &'a Normalizer>) -> Result<Normalizers, Halt> {
         compile(&self.normalizers, steps, normalize::Compiled::new).map(Normalizers)
     }
