@@ -1,4 +1,4 @@
-"""Describes one tokenizer class: its files, its defaults, and what it builds on each route."""
+"""Describes each tokenizer class: its files, its defaults, and what it builds on each route."""
 
 from __future__ import annotations
 
@@ -8,8 +8,11 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
+import transformers
+
 from . import fixtures
 from .fixtures import ROLES, Json, marker
+from .parts import Parts
 from .probe import SETTING_VALUES, TEXT_SETTINGS, Probe, Route, encode, is_tokenizer
 from .recipes import build_table
 
@@ -17,8 +20,30 @@ FLAGS = ("normalized", "lstrip", "rstrip", "single_word")
 BASE_SETTINGS = {"add_bos_token", "add_eos_token", "add_prefix_space", "legacy"}
 # The loader models these itself, for every class alike.
 COMMON_SETTINGS = {"clean_up_tokenization_spaces", "split_special_tokens"}
+EVERY_CLASS = "*"
 STAND_IN = "tokenizer.model"
 OWN_EXTRA = marker("own_extra")
+
+
+def describe_all(classes: dict[str, Any]) -> dict[str, Json]:
+    """The records, by topic."""
+    steps, vocabularies, rows, tables = Parts(), Parts(), Parts(), Parts()
+    common = methods(transformers.PreTrainedTokenizerFast)
+    owners = {method: [EVERY_CLASS] for method in common}
+    described = {}
+    for name, cls in classes.items():
+        entry = described[name] = describe(cls)
+        for method in set(methods(cls)) - set(common):
+            owners.setdefault(method, []).append(name)
+        for key, table in entry["routes"].items():
+            for built in (built for row in table["rows"] if isinstance(row, dict) for built in row.values()):
+                if "steps" in built:
+                    built["steps"] = [steps.add(step) for step in built["steps"]]
+                if "vocabulary" in built:
+                    built["vocabulary"] = vocabularies.add(built["vocabulary"])
+            entry["routes"][key] = tables.add(table | {"rows": [rows.add(row) for row in table["rows"]]})
+    shared = {"tables": tables, "rows": rows, "steps": steps, "vocabularies": vocabularies}
+    return {"classes": described, "methods": owners, **shared}
 
 
 def describe(cls: Any) -> Json:
@@ -29,9 +54,9 @@ def describe(cls: Any) -> Json:
         if route.key in routes:
             continue
         probe = Probe(cls, route)
-        routes[route.key] = table = build_table(probe, _states(cls, route) if vary and _is_fast(cls) else {})
+        routes[route.key] = table = build_table(probe, _states(cls, route) if vary and is_fast(cls) else {})
         working = working or _first_working(probe, table)
-    described = {"fast": _is_fast(cls), "files": files, "routes": routes, "methods": methods(cls)}
+    described = {"fast": is_fast(cls), "files": files, "routes": routes}
     return described | ({"defaults": _defaults(working)} if working else {})
 
 
@@ -39,11 +64,11 @@ def methods(cls: Any) -> list[str]:
     return sorted(name for name in dir(cls) if not name.startswith("_") and callable(getattr(cls, name, None)))
 
 
-def _is_fast(cls: Any) -> bool:
+def is_fast(cls: Any) -> bool:
     return hasattr(cls, "backend_tokenizer")
 
 
-def _native_algorithm(cls: Any, files: dict[str, str]) -> str:
+def native_algorithm(cls: Any, files: dict[str, str]) -> str:
     declared = getattr(getattr(cls, "model", None), "__name__", None)
     if declared in fixtures.ALGORITHMS:
         return str(declared)
@@ -52,8 +77,8 @@ def _native_algorithm(cls: Any, files: dict[str, str]) -> str:
 
 def _routes(cls: Any, files: dict[str, str]) -> Iterator[tuple[Route, bool]]:
     """Every route, and whether it is common enough to vary the settings on."""
-    native = _native_algorithm(cls, files)
-    if _is_fast(cls):
+    native = native_algorithm(cls, files)
+    if is_fast(cls):
         for algorithm in sorted(fixtures.ALGORITHMS, key=lambda name: name != native):
             yield Route(algorithm), algorithm == native
     stand_in = files | {"spm_file" if "spm_file" in files else "vocab_file": STAND_IN}
@@ -65,7 +90,7 @@ def _routes(cls: Any, files: dict[str, str]) -> Iterator[tuple[Route, bool]]:
                     chosen = tuple((key, name, kind if fixtures.is_model_file(name) else "") for key, name in present)
                     whole = count > 0 and count >= min(len(names), 2) and kind in ("", "bpe", "unigram")
                     yield Route(files=chosen), whole and (names is files or not files)
-                    if names is files and _is_fast(cls) and not hasattr(cls, "convert_to_native_format"):
+                    if names is files and is_fast(cls) and not hasattr(cls, "convert_to_native_format"):
                         yield Route(native, chosen, from_slow=True), whole
 
 

@@ -89,7 +89,7 @@ def tokenizer_json(algorithm: str, inputs: dict[str, str], *, twin: bool) -> Jso
     """The twin has every option the other way round, which shows the options that follow the file."""
     vocab = {token: index for index, token in enumerate(TOKENS)}
     unk = marker("unk_token")
-    model = {
+    model: Json = {
         "BPE": {"vocab": vocab, "merges": [" ".join(pair) for pair in MERGES], "unk_token": unk}
         | {"fuse_unk": twin, "byte_fallback": twin, "ignore_merges": twin},
         "WordPiece": {"vocab": vocab, "unk_token": unk, "continuing_subword_prefix": "##"}
@@ -104,7 +104,7 @@ def tokenizer_json(algorithm: str, inputs: dict[str, str], *, twin: bool) -> Jso
     ends = ["b" if twin else "a", int(twin)]
     post = {"type": "RobertaProcessing", "sep": ends, "cls": ends, "trim_offsets": twin, "add_prefix_space": twin}
     precompiled = {"type": "Precompiled", "precompiled_charsmap": charsmap_text()}
-    padding = {"strategy": "BatchLongest", "direction": inputs.get("json:padding"), "pad_token": ONLY_IN_FILE}
+    padding: Json = {"strategy": "BatchLongest", "direction": inputs.get("json:padding"), "pad_token": ONLY_IN_FILE}
     padding |= {"pad_id": len(TOKENS), "pad_type_id": 0}
     flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
     return {

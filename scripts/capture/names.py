@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 from typing import Any
 
@@ -18,6 +19,7 @@ def is_tokenizer_class(found: Any) -> bool:
     return isinstance(found, type) and issubclass(found, PreTrainedTokenizerBase)
 
 
+@functools.cache
 def class_names() -> dict[str, Any]:
     """What `tokenizer_class_from_name` finds for each name that could be meant for a tokenizer."""
     entries = auto.TOKENIZER_MAPPING_NAMES.values()
@@ -35,6 +37,7 @@ def class_names() -> dict[str, Any]:
     return {name: cls for name, cls in found.items() if cls is not None}
 
 
+@functools.cache
 def model_types() -> tuple[dict[str, Json], list[Any]]:
     """Each model type in the order in which a path is searched for them, and the classes that they map to."""
     described, classes = {}, []
@@ -60,10 +63,24 @@ def model_types() -> tuple[dict[str, Json], list[Any]]:
     return described, classes
 
 
-def overrides() -> Json:
+def reachable_classes() -> dict[str, Any]:
+    """The classes that `AutoTokenizer` may pick, by name. Where a fast class exists, it never picks the slow one."""
+    by_name, (_, mapped) = class_names(), model_types()
+    found = sorted({cls.__name__: cls for cls in [*by_name.values(), *mapped] if is_tokenizer_class(cls)}.items())
+    return {name: cls for name, cls in found if by_name.get(f"{name}Fast", cls) is cls or cls in mapped}
+
+
+def overridden_types() -> list[str]:
+    return sorted(getattr(auto, "MODELS_WITH_INCORRECT_HUB_TOKENIZER_CLASS", []))
+
+
+def describe() -> dict[str, Json]:
+    """The records, by topic."""
     registered = auto.TOKENIZER_MAPPING_NAMES.items()
     return {
-        "registered": {name: entry for name, entry in registered if isinstance(entry, str)},
-        "override_types": sorted(getattr(auto, "MODELS_WITH_INCORRECT_HUB_TOKENIZER_CLASS", [])),
-        "generic_repos": list(getattr(auto, "MODEL_IDS_TO_TOKENIZERS_BACKEND", [])),
+        "class_names": {name: cls.__name__ for name, cls in class_names().items()},
+        "model_types": model_types()[0],
+        "registered_classes": {name: entry for name, entry in registered if isinstance(entry, str)},
+        "overridden_types": dict.fromkeys(overridden_types(), True),
+        "generic_repos": dict.fromkeys(getattr(auto, "MODEL_IDS_TO_TOKENIZERS_BACKEND", []), True),
     }

@@ -23,7 +23,9 @@ DIGEST_TEXTS = (
 def build_table(probe: Probe, states: dict[str, tuple[str, ...]]) -> Json:
     """Tries each input alone, then every combination of the states that changed something."""
     base = observe(probe)
-    inputs, refused, known = [], {}, {(): base}
+    inputs: list[Json] = []
+    refused: dict[str, list[str]] = {}
+    known: dict[tuple[tuple[str, str], ...], Json] = {(): base}
     for name, alternatives in states.items():
         seen, groups = [base], [list[str]()]
         for state in alternatives:
@@ -127,7 +129,10 @@ def _origin(tokenizer: Any, probe: Probe) -> Json:
     try:
         if hasattr(tokenizer, "backend_tokenizer"):
             ids = tokenizer.backend_tokenizer.get_vocab(with_added_tokens=False)
-            tokens = [tokenizer.backend_tokenizer.model.id_to_token(index) for index in range(max(ids.values()) + 1)]
+            # Where two tokens share an id the library picks one at random, so the file's own is preferred.
+            by_id = {ids[token]: token for token in sorted(ids, key=lambda token: (token in fixtures.PIECES, token))}
+            model = tokenizer.backend_tokenizer.model
+            tokens = [by_id.get(index, model.id_to_token(index)) for index in range(max(by_id) + 1)]
         else:
             tokens = tokenizer.convert_ids_to_tokens(list(range(tokenizer.vocab_size)))
     except Exception:

@@ -1,51 +1,31 @@
-"""Record which config.json files the installed transformers release refuses.
-
-Run it with that release's interpreter. It writes rust/core/src/loader/model_config/releases/<version>.jsonl.
+"""Describes what each config class refuses.
 
 Field types come from the classes' annotations. Everything else is found by experiment: build a config that works,
 change one thing, and note the exception. A check that the experiments cannot pin down is left out, so the scanner may
 miss a failure but does not invent one.
-
-Each line is `[key, entry]`, so that the scanner parses only the entries it needs. `schema.rs` describes the entries.
 """
 
-import collections
 import contextlib
 import copy
-import json
-import logging
-import tempfile
-import warnings
-from pathlib import Path
 from typing import Any
+from unittest import mock
 
-import transformers
-from model_configs.fields import fields, read_only
-from model_configs.rope import RopeExperiments
-from model_configs.sizes import layer_lists, ratios
-from model_configs.subject import NONSENSE, Json, Subject, exception_name
 from transformers import CONFIG_MAPPING, PretrainedConfig
 
-FORMAT = 1
-RELEASES = Path(__file__).parents[1] / "rust/core/src/loader/model_config/releases"
-#: Faults that every class inherits from the base class.
-GENERAL = {
-    "label_ids": {"id2label": {"first": "a", "second": "b"}},
-    "label_list": {"id2label": ["a", "b"]},
-    "single_label": {"problem_type": "single_label_classification", "id2label": {"0": "a"}},
-    "problem_type": {"problem_type": NONSENSE},
-    "null_quantization": {"quantization_config": None},
-}
+from ..parts import share
+from .fields import fields, read_only
+from .rope import RopeExperiments
+from .sizes import layer_lists, ratios
+from .subject import NONSENSE, Json, Subject, exception_name
 
 
 class Capture:
-    """The entries of one release's file."""
+    """One release's entries. A key is `base`, `type:<model type>` or `class:<name>`."""
 
     def __init__(self) -> None:
         self.entries: Json = {}
         self.keys: dict[Any, str] = {PretrainedConfig: "base"}
-        self.rope_by_behaviour: dict[Any, str | None] = {}
-        self.shared: dict[str, dict[str, str]] = collections.defaultdict(dict)
+        self.rope_by_behaviour: dict[Any, Json] = {}
         self.classes = {}
         for model_type in sorted(CONFIG_MAPPING.keys()):
             # A class that needs a package which is not installed cannot be examined.
@@ -54,38 +34,16 @@ class Capture:
                     self.classes[model_type] = cls
                     self.keys.setdefault(cls, f"type:{model_type}")
 
-    def run(self) -> Json:
-        general = {name: self.raised_on_load(change) for name, change in GENERAL.items()}
-        self.entries["release"] = {
-            "format": FORMAT,
-            "general": {name: raised for name, raised in general.items() if raised},
-            "mistral_with_layer_types": self.loaded_type({"model_type": "mistral", "layer_types": None}),
-        }
+    def run(self) -> None:
         self.describe(PretrainedConfig)
         for model_type, cls in self.classes.items():
             self.entries[f"type:{model_type}"] = self.entries[self.describe(cls)]
-        return self.entries
-
-    @staticmethod
-    def raised_on_load(config: Json) -> str | None:
-        try:
-            PretrainedConfig.from_dict(copy.deepcopy(config))
-        except Exception as error:
-            return exception_name(error)
-        return None
-
-    @staticmethod
-    def loaded_type(config: Json) -> str | None:
-        """The model type that AutoConfig makes of a config."""
-        with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder), contextlib.suppress(ValueError):
-            Path("config.json").write_text(json.dumps(config))
-            return str(transformers.AutoConfig.from_pretrained(".").model_type)
-        return None
 
     def describe(self, cls: Any) -> str:
         key = self.keys.setdefault(cls, f"class:{cls.__name__}")
         if key not in self.entries:
-            self.entries[key] = entry = {}
+            entry: Json = {}
+            self.entries[key] = entry
             subject = Subject(cls)
             if not exception_name(subject.default):
                 nested = [found for name in subject.nested if (found := self.nested(subject, name))]
@@ -93,10 +51,11 @@ class Capture:
                 subject.base |= {found["key"]: {} for found in nested if found.get("flat")}
                 parts = {
                     "fields": fields(subject),
+                    "refused_defaults": subject.refused_defaults,
                     "nested": nested,
-                    "read_only": self.share("read_only", read_only(subject)),
+                    "read_only": read_only(subject),
                     "ratios": ratios(subject),
-                    "layer_lists": self.share("layer_lists", layer_lists(subject)),
+                    "layer_lists": layer_lists(subject),
                     "rope": self.rope(subject),
                 }
                 entry |= {name: part for name, part in parts.items() if part}
@@ -120,7 +79,7 @@ class Capture:
         untyped, unknown = attempt(), attempt(model_type=NONSENSE)
         if untyped is None or (exception_name(untyped) and exception_name(attempt(model_type="bert"))):
             return None
-        rule = {"key": key, "untyped": outcome(untyped), "unknown_type": outcome(unknown)}
+        rule: Json = {"key": key, "untyped": outcome(untyped), "unknown_type": outcome(unknown)}
         if untyped is not unknown or attempt(model_type="bert") is not untyped:
             rule["follows_type"] = True
             special = {word: attempt(model_type=word) for word in {*subject.words(), subject.cls.model_type}}
@@ -140,31 +99,20 @@ class Capture:
             rule["flat"] = getattr(inner, "num_hidden_layers", None) == 3 and "builds" in (rule["untyped"] or {})
         return {name: part for name, part in rule.items() if part}
 
-    def rope(self, subject: Subject) -> str | None:
+    def rope(self, subject: Subject) -> Json:
         experiments = RopeExperiments(subject)
         behaviour = experiments.fingerprint()
         if behaviour not in self.rope_by_behaviour:
-            self.rope_by_behaviour[behaviour] = self.share("rope", experiments.table())
+            self.rope_by_behaviour[behaviour] = experiments.table()
         return self.rope_by_behaviour[behaviour]
 
-    def share(self, kind: str, part: object) -> str | None:
-        """The key of an entry that holds `part` for all the classes that have it."""
-        if not part:
-            return None
-        known = self.shared[kind]
-        key = known.setdefault(json.dumps(part), f"{kind}:{len(known)}")
-        self.entries[key] = part
-        return key
 
-
-def main() -> None:
-    logging.disable(logging.CRITICAL)
-    warnings.simplefilter("ignore")
-    entries = Capture().run()
-    lines = (json.dumps([key, entries[key]], separators=(",", ":")) + "\n" for key in sorted(entries))
-    RELEASES.mkdir(parents=True, exist_ok=True)
-    (RELEASES / f"{transformers.__version__}.jsonl").write_text("".join(lines))
-
-
-if __name__ == "__main__":
-    main()
+def describe_all() -> dict[str, Json]:
+    """The records, by topic."""
+    capture = Capture()
+    # Each refused field prints the whole config into its message, which would take half of the time.
+    with mock.patch.object(PretrainedConfig, "__repr__", object.__repr__):
+        capture.run()
+    entries = {key: dict(entry) for key, entry in capture.entries.items()}
+    shared = {f"config_{member}": share(entries, member) for member in ("read_only", "layer_lists", "rope")}
+    return {"model_configs": entries, **shared}

@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import dataclasses
 import inspect
 import re
 import types
@@ -27,8 +28,10 @@ class Subject:
         # A backbone is resolved through other keys, and sometimes through the network.
         self.nested = sorted(nested - {"backbone_config"})
         self.base: Json = {}
+        self.refused_defaults = [key for key in _refused_defaults(cls) if key not in nested] if self.raises() else []
+        self.base = dict.fromkeys(self.refused_defaults, 1)
         if self.raises():
-            self.base = {key: {"model_type": "bert"} for key in self.nested}
+            self.base |= {key: {"model_type": "bert"} for key in self.nested}
         self.default = self.build()
 
     def build(self, **changes: Any) -> Any:
@@ -60,6 +63,21 @@ class Subject:
         members = [inspect.unwrap(member) for owner in owners for member in vars(owner).values() if callable(member)]
         found = {word for member in members for word in strings(getattr(member, "__code__", None))}
         return sorted(word for word in found if re.fullmatch(r"[\w-]+", word))
+
+
+def _refused_defaults(cls: Any) -> list[str]:
+    """The strict fields whose own default they refuse, as when a field for integers defaults to `True`."""
+
+    def is_refused(field: dataclasses.Field[Any]) -> bool:
+        try:
+            for validator in getattr(cls, "__validators__", {}).get(field.name, []):
+                validator(field.default)
+        except (TypeError, ValueError):
+            return True
+        return False
+
+    fields = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
+    return [field.name for field in fields if field.default is not dataclasses.MISSING and is_refused(field)]
 
 
 def exception_name(result: object) -> str | None:

@@ -1,0 +1,1 @@
+"""Finds which config.json files the release refuses."""

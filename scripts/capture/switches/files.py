@@ -1,0 +1,59 @@
+"""Which vocabulary files a class is given, and what the `tokenizers` library takes of them."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from unittest import mock
+
+import transformers
+
+from .. import fixtures
+from .class_choice import generation
+from .experiment import TOKENIZER, decide, load, raised, switch, tokenizer_json, working
+
+STAND_INS = ("tekken.json", "tokenizer.model", "tiktoken.model")
+
+
+@switch
+def stand_in_vocabularies() -> list[str]:
+    """Watches the files that are handed to a class whose own vocabulary has another name."""
+
+    def stands_in(name: str) -> bool:
+        with mock.patch.object(transformers.BertTokenizerFast, "_from_pretrained") as build:
+            load({TOKENIZER: ..., name: b"{}"}, tokenizer_class="BertTokenizer")
+        return build.called and Path(build.call_args.args[0].get("vocab_file") or "").name == name
+
+    return [name for name in STAND_INS if stands_in(name)]
+
+
+@switch
+def saved_paths() -> str:
+    seen = tuple(raised(load(tokenizer_file=path)) for path in ("/gone/tokenizer.json", None))
+    return decide(seen, {(True, True): "override", (True, False): "override_unless_null", (False, False): "ignored"})
+
+
+@switch
+def reads_merge_pairs() -> bool:
+    return not raised(load({TOKENIZER: tokenizer_json(merges=fixtures.MERGES)}))
+
+
+@switch
+def accepts_zero_dropout() -> bool:
+    return not raised(load({TOKENIZER: tokenizer_json(dropout=0.0)}))
+
+
+@switch
+def rebuilding_checks_whole_file() -> bool:
+    content = tokenizer_json()
+    del content["added_tokens"][0]["lstrip"]
+    return raised(load({TOKENIZER: content}, tokenizer_class="GPT2Tokenizer", added_tokens_decoder={}))
+
+
+@switch
+def names_unknown_piece() -> bool:
+    if generation() != "backends":
+        return False
+    model = fixtures.vocabulary_file("tokenizer.model", "bpe", {})
+    tokenizer = working(load({TOKENIZER: ..., "tokenizer.model": model}))
+    seen = tokenizer.bos_token, tokenizer.eos_token, tokenizer.unk_token
+    return decide(seen, {("<s>", "</s>", fixtures.UNK_PIECE): True, ("<s>", "</s>", None): False})

@@ -1,1 +1,0 @@
-"""The experiments behind capture_model_configs.py."""
