@@ -26,11 +26,11 @@ impl Default for Comparer {
 impl Comparer {
     pub fn compare(&self, reference: &Tokenizer, other: &Tokenizer) -> Arc<Drift> {
         let mut drift = self.compare_backends(reference, other);
-        // Chat templates and training code end each text with whatever this token is.
+        // Chat templates and training code end each text with whatever this token is, though no given text shows it.
         let end_tokens =
             [reference, other].map(|tokenizer| tokenizer.named("eos_token").map_or("", |token| &token.content));
-        if end_tokens[0] != end_tokens[1] {
-            Arc::make_mut(&mut drift).tokens = Tokens::Differs;
+        if end_tokens[0] != end_tokens[1] && drift.tokens == Tokens::Same {
+            Arc::make_mut(&mut drift).tokens = Tokens::MayDiffer;
         }
         drift
     }
