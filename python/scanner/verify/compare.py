@@ -41,7 +41,7 @@ def verdict(seen: Observation, folder: Path) -> str:
         return "unknown"
     if seen["status"] != "loads":
         return str(seen["status"])
-    if encodings(seen)[PLAIN_TEXT] is None:
+    if encodings(seen)[PLAIN_TEXT] is None or seen.get("raises_on_letters"):
         return "unusable"
     if is_hollow(seen) and not has_vocabulary(seen, folder):
         return "unusable"

@@ -22,6 +22,7 @@ Json = dict[str, Any]
 Inspector = Callable[[Any, Json], Json]
 ROLES = ("bos", "eos", "pad", "unk")
 ERROR_CHARACTERS = 240
+PANGRAM = "the quick brown fox jumps over the lazy dog 0123456789"
 
 
 def describe(error: BaseException) -> str:
@@ -49,6 +50,7 @@ def inspect(tokenizer: Any, request: Json) -> Json:
         "size": attempt(len, tokenizer),
         "own_tokens": attempt(count_own_tokens, tokenizer),
         "special": attempt(lambda: {role: getattr(tokenizer, f"{role}_token_id") for role in ROLES}),
+        "raises_on_letters": isinstance(attempt(encode, PANGRAM), dict),
         "texts": texts,
         "ids": ids,
         "random": ids != [attempt(encode, text) for text in texts],
