@@ -1,6 +1,7 @@
 import os
 import subprocess
 import tarfile
+from datetime import date
 from functools import cache
 from pathlib import Path
 
@@ -13,13 +14,30 @@ PROJECT = Path(__file__).parents[1]
 
 def pytest_addoption(parser):
     parser.addoption("--update-snapshots", action="store_true", help="rewrite snapshots instead of comparing")
-    parser.addoption("--releases", help="comma-separated real releases to compare with (default: all modelled)")
+    parser.addoption("--releases", help="real releases to compare with: `all`, or some with commas between")
+    parser.addoption("--turn", type=int, default=date.today().toordinal(), help="picks them (default: by the day)")
+
+
+def chosen_releases(config):
+    """The real releases for the examples, and those for the tests that generate their input."""
+    from support.real import ALL_RELEASES, DEFAULT_RELEASES, RELEASES, rotation
+
+    if named := config.getoption("--releases"):
+        chosen = ALL_RELEASES if named == "all" else named.split(",")
+        return [release for release in chosen if release in RELEASES], chosen
+    turn = config.getoption("--turn")
+    for_examples = [*DEFAULT_RELEASES, *rotation([r for r in RELEASES if r not in DEFAULT_RELEASES], 2, turn)]
+    return for_examples, [*for_examples, *rotation([r for r in ALL_RELEASES if r not in RELEASES], 3, turn)]
+
+
+def pytest_report_header(config):
+    return f"real releases: --releases {','.join(chosen_releases(config)[1])}"
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "real" in item.fixturenames:
+        if {"real", "any_real"} & {*item.fixturenames}:
             item.add_marker("real")
 
 
@@ -52,11 +70,22 @@ def cli():
 
 @pytest.fixture(scope="session")
 def real(request):
-    """The real transformers releases. Each is installed on first use, as `scanner verify` does it."""
-    from support.real import RELEASES, RealReleases
+    """Some of the real releases that the examples speak of. Each is installed on first use, as `verify` does it."""
+    from support.real import RealReleases
 
-    chosen = request.config.getoption("--releases")
-    releases = RealReleases(chosen.split(",") if chosen else RELEASES)
+    if not (chosen := chosen_releases(request.config)[0]):
+        pytest.skip("the examples speak of none of the chosen releases")
+    releases = RealReleases(chosen)
+    yield releases
+    releases.close()
+
+
+@pytest.fixture
+def any_real(request):
+    """Real releases from among all that are modelled."""
+    from support.real import RealReleases
+
+    releases = RealReleases(chosen_releases(request.config)[1])
     yield releases
     releases.close()
 

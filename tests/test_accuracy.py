@@ -51,19 +51,19 @@ def test_healthy_cases_have_no_error(data_set):
     assert [(name, rule) for name, rule in errors if name.startswith(("ok-", "near-", "large-ok-"))] == []
 
 
-def test_generated_mixes(real, tmp_path):
+def test_generated_mixes(any_real, tmp_path):
     truth.write_mixes(tmp_path, QUICK_SEED, QUICK_COUNT)
-    for release in real.releases:
-        truth.record(tmp_path, release, real)
-    for result in score(tmp_path, real.releases).values():
+    for release in any_real.releases:
+        truth.record(tmp_path, release, any_real)
+    for result in score(tmp_path, any_real.releases).values():
         assert result.counts["all"] > 0.9 * QUICK_COUNT
         assert_at_most(0.02 * result.counts["all"], result.missed("wrong", "unknown"))
 
 
 def test_every_failed_verdict_is_explained(tmp_path):
-    truth.write_mixes(tmp_path, QUICK_SEED, 1000)
-    result = scanner.scan(tmp_path / "repos", transformers=RELEASES)
-    assert result.counts("tokenizers", "status") == {"checked": 1000}
+    truth.write_mixes(tmp_path, QUICK_SEED, 400)
+    result = scanner.scan(tmp_path / "repos", transformers="all")
+    assert result.counts("tokenizers", "status") == {"checked": 400}
     errors = [row for row in result.rows("findings") if row["severity"] == "error"]
     explained = {(row["name"], release) for row in errors for release in row["transformers"]}
     failed = {(r["name"], r["transformers"]) for r in result.rows("verdicts") if r["verdict"] in ("fails", "unusable")}

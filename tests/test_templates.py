@@ -89,10 +89,11 @@ WHITESPACE = [
 GAPS = ["{{ 1, 2 }}", "{{ 2 * +1 }}", "{% print 1 %}", "{{ 'a' | center }}", "{{ 'a'.zfill(2) }}"]
 
 
-def test_snippets_render_as_in_every_release(real):
-    for release in real.releases:
-        renders = compare(real, release, [(text, TOKENS) for text in SNIPPETS + WHITESPACE], probes=1)
-        assert [render for render in renders if not render.agrees] == [], release
+def test_snippets_render_as_in_every_release(any_real):
+    for release in any_real.releases:
+        renders = compare(any_real, release, [(text, TOKENS) for text in SNIPPETS + WHITESPACE], probes=1)
+        modelled = [render for render in renders if "Jinja2's own `tojson`" not in render.ours]
+        assert [render for render in modelled if not render.agrees] == [], release
 
 
 def test_a_gap_in_the_engine_is_never_a_fault(real):

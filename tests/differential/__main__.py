@@ -6,7 +6,7 @@ Run it in the tests folder: python -m differential /tmp/mixes --seed 7 --count 1
 import argparse
 from pathlib import Path
 
-from support.real import RELEASES, RealReleases
+from support.real import ALL_RELEASES, RealReleases
 
 from . import truth
 from .score import KINDS, score
@@ -15,7 +15,7 @@ parser = argparse.ArgumentParser("python -m differential", description=__doc__)
 parser.add_argument("data", type=Path, help="the folder that holds, or will hold, repos/ and truth/")
 parser.add_argument("--seed", type=int)
 parser.add_argument("--count", type=int, default=1000)
-parser.add_argument("--transformers", nargs="+", default=RELEASES, help="the first is the reference")
+parser.add_argument("--transformers", nargs="+", default=ALL_RELEASES, help="the reference first; default: all")
 parser.add_argument("--misses", action="store_true", help="list each miss")
 options = parser.parse_args()
 

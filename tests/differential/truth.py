@@ -20,6 +20,7 @@ def record(data, release, real):
         seen = real.observe(release, folder, name=folder.name)
         kept = {key: value for key, value in seen.items() if key not in ("texts", "tokens")}
         lines.append(json.dumps({"dir": folder.name, "transformers": release, **kept}) + "\n")
+    real.stop(release)
     (data / "truth").mkdir(exist_ok=True)
     (data / "truth" / f"{release}.jsonl").write_text("".join(lines), encoding="utf-8")
 

@@ -1,5 +1,6 @@
 """Real transformers releases, through the same probe as `scanner verify`."""
 
+import random
 import tempfile
 from pathlib import Path
 
@@ -8,8 +9,16 @@ from scanner.verify import compare, environments, run
 from scanner.verify.loader import PROBE, TEXTS, RealLoader
 
 DEFAULT_RELEASES = _core.DEFAULT_RELEASES
-RELEASES = list(dict.fromkeys([DEFAULT_RELEASES[0], *_core.KNOWN_RELEASES]))  # the reference comes first
+# The releases that the examples, their snapshots and the recorded truth speak of. The reference comes first.
+RELEASES = ["4.57.6", "4.44.2", "5.0.0", "5.3.0", "5.8.0", "5.15.1", "5.27.1"]
+ALL_RELEASES = list(dict.fromkeys([DEFAULT_RELEASES[0], *_core.KNOWN_RELEASES]))
 NAME = "example"  # holds no model type, which some releases would take from the path
+
+
+def rotation(releases, count, turn):
+    """The `count` releases whose turn it is. They take turns in a seeded order, so that each gets one."""
+    order = random.Random(0).sample(releases, len(releases))
+    return [order[(turn * count + offset) % len(order)] for offset in range(count)]
 
 
 class RealReleases:
@@ -33,6 +42,11 @@ class RealReleases:
         seen = self.observe(release, repo, name=name, expression=expression)
         assert seen["status"] == "loads", seen
         return seen["value"]
+
+    def stop(self, release):
+        """Frees the memory of a release's process, of which there could be dozens."""
+        if loader := self._loaders.pop(release, None):
+            loader.close()
 
     def close(self):
         for loader in self._loaders.values():

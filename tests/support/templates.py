@@ -9,7 +9,7 @@ from .bases import NO_BOS
 
 TOKENS = {"bos_token": "<s>", "eos_token": "</s>"}
 WITHOUT_TOKENS = NO_BOS.cfg(bos_token=None, eos_token=None, pad_token=None, unk_token=None)
-# The engine's clock always shows this time.
+# The engine's clock always shows this time. The oldest releases have no clock, and no such module.
 STOP_CLOCK = """setattr(
     __import__("importlib").import_module("transformers.utils.chat_template_utils"),
     "datetime",
@@ -42,10 +42,16 @@ class Render:
         return self.status == "raises" and not self.agrees
 
 
+def given(arguments):
+    """A caller leaves out the arguments that it has no value for."""
+    return {name: value for name, value in json.loads(arguments).items() if value is not None}
+
+
 def compare(real, release, templates, *, probes=None):
     """Render each `(text, tokens)` both ways, on every probe or only the first `probes`."""
     ours = [(text, tokens, _core.render_probes(text, release, tokens)[:probes]) for text, tokens in templates]
-    jobs = [(text, tokens, [json.loads(row[0]) for row in rows]) for text, tokens, rows in ours]
-    theirs = real.evaluate(release, WITHOUT_TOKENS, f"{STOP_CLOCK} or {RENDER.format(jobs=json.dumps(jobs))}")
+    jobs = [(text, tokens, [given(row[0]) for row in rows]) for text, tokens, rows in ours]
+    rendering = RENDER.format(jobs=json.dumps(jobs))
+    theirs = real.evaluate(release, WITHOUT_TOKENS, f"[attempt(lambda: {STOP_CLOCK}), {rendering}][1]")
     flat = [(text, json.loads(arguments), *result) for text, _, rows in ours for arguments, *result in rows]
     return [Render(*row, prompt) for row, prompt in zip(flat, theirs, strict=True)]

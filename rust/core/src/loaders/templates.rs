@@ -3,8 +3,18 @@
 /// How a loader finds and renders chat templates.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Templates {
-    /// It reads chat_template.jinja and additional_chat_templates/.
-    pub reads_files: bool,
+    /// It reads chat_template.jinja.
+    pub reads_file: bool,
+    /// It reads additional_chat_templates/.
+    pub reads_named_files: bool,
+    /// Where the files give no template, it uses one of the class's own.
+    pub has_default: bool,
+    /// It picks the template `tool_use` when given tools, and always defines `tools` and `documents`.
+    pub knows_tools: bool,
+    /// Templates may use the `generation` tag.
+    pub has_generation_tag: bool,
+    /// `tojson` is Python's `json.dumps`, and not Jinja2's filter, which escapes for HTML.
+    pub has_own_tojson: bool,
     /// Templates may use `break` and `continue`.
     pub has_loop_controls: bool,
     /// Templates may call `strftime_now`.

@@ -51,7 +51,10 @@ impl Inspection {
     /// Clears the switches that cannot change a review of this template, so that releases can share one.
     pub(super) fn relevant(&self, behaviour: Templates) -> Templates {
         Templates {
-            reads_files: false,
+            reads_file: false,
+            reads_named_files: false,
+            has_default: false,
+            has_generation_tag: behaviour.has_generation_tag && self.has_generation_tag,
             passes_token_list: false,
             drops_null_fields: false,
             restricts_globals: behaviour.restricts_globals && self.may_meet_restrictions,

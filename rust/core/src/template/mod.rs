@@ -84,7 +84,7 @@ pub fn analyse<'a>(folder: &'a Folder, outcomes: &'a [Outcome], cache: &Cache) -
             cache.inspections.get_or_insert_with(exact, 1, || guard::on_deep_stack(|| inspect::inspect(text)).into());
         let uses = outcomes.iter().filter(|outcome| renders_templates(outcome)).filter_map(|outcome| {
             let behaviour = outcome.loader.templates();
-            let role = stored::role(&stored, index, stored::store_in_effect(folder, behaviour))?;
+            let role = stored::role(&stored, index, stored::store_in_effect(folder, behaviour), behaviour)?;
             let behaviour = inspection.relevant(behaviour);
             let key = (exact, behaviour, tokens::fingerprint(folder, outcome, &inspection));
             let review = cache.reviews.get_or_insert_with(key, 1, || {

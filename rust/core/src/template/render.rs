@@ -31,6 +31,9 @@ pub(super) fn with_renderer<T>(
         let reason = format!("the tag `{}` is newer than this release", mention.what);
         return Err(Failure::new(FailureKind::Syntax, reason).at(mention.offset));
     }
+    if inspection.has_generation_tag && !behaviour.has_generation_tag {
+        return Err(Failure::new(FailureKind::Syntax, "the tag `generation` is newer than this release"));
+    }
     if let Some(failure) = &inspection.failure {
         return Err(failure.clone());
     }
@@ -53,6 +56,7 @@ impl Renderer<'_> {
     pub fn render_unaltered(&self, probe: Probe, tokens: &Tokens) -> Result<String, Failure> {
         let arguments = probe.arguments();
         let arguments = arguments.as_object().into_iter().flatten().map(|(name, value)| (name.as_str(), value));
+        let arguments = arguments.filter(|(_, value)| self.behaviour.knows_tools || !value.is_null());
         let variables = tokens.iter().map(|(name, value)| (name.as_str(), value)).chain(arguments);
         self.program.render(&self.environment, Value::from_pairs(variables.map(|(name, value)| (name, convert(value)))))
     }

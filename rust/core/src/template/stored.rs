@@ -85,24 +85,31 @@ fn in_config<'a>(store: Store, file: &'a str, config: Option<&'a Config>) -> imp
 
 /// Files replace the whole key, even when none of them is the default template.
 pub fn store_in_effect(folder: &Folder, behaviour: Templates) -> Store {
-    let has_files = folder.chat_template_jinja.exists() || !folder.additional_chat_templates.is_empty();
-    if has_files && behaviour.reads_files { Store::File } else { Store::Config }
+    let has_default = behaviour.reads_file && folder.chat_template_jinja.exists();
+    let has_named = behaviour.reads_named_files && !folder.additional_chat_templates.is_empty();
+    if has_default || has_named { Store::File } else { Store::Config }
 }
 
 /// The role of `all[index]`, or nothing if another template takes its place.
-pub(super) fn role(all: &[Stored], index: usize, in_effect: Store) -> Option<Role> {
+pub(super) fn role(all: &[Stored], index: usize, in_effect: Store, behaviour: Templates) -> Option<Role> {
     let template = &all[index];
-    let is_named = |other: &Stored, name| other.store == template.store && other.name == name;
+    let is_read = |stored: &Stored| {
+        stored.store != Store::File || stored.file == names::CHAT_TEMPLATE_JINJA || behaviour.reads_named_files
+    };
+    let is_named = |other: &Stored, name| other.store == template.store && other.name == name && is_read(other);
     if template.store == Store::Processor {
         return Some(Role::OnRequest);
     }
-    if template.store != in_effect || all[index + 1..].iter().any(|later| is_named(later, template.name)) {
+    if template.store != in_effect
+        || !is_read(template)
+        || all[index + 1..].iter().any(|later| is_named(later, template.name))
+    {
         return None;
     }
     Some(match template.name {
-        DEFAULT if all.iter().any(|other| is_named(other, TOOL_USE)) => Role::Chat,
+        DEFAULT if behaviour.knows_tools && all.iter().any(|other| is_named(other, TOOL_USE)) => Role::Chat,
         DEFAULT => Role::Everything,
-        TOOL_USE => Role::Tools,
+        TOOL_USE if behaviour.knows_tools => Role::Tools,
         _ => Role::OnRequest,
     })
 }

@@ -25,6 +25,10 @@ pub enum ConfigFault {
     ReadOnly {
         key: Text,
     },
+    /// The class declares the wrong type for the key, so it refuses its own default and the usual values.
+    DefaultRefused {
+        key: Key,
+    },
     LabelsNotAnObject,
     LabelIdNotANumber,
     UnknownProblemType,

@@ -12,6 +12,9 @@ impl ConfigFault {
             }
             Self::OutOfBounds { key, value, bound } => format!("`{key}` is {value}, but must {}", demand(*bound)),
             Self::ReadOnly { key } => format!("`{key}` is computed by the config class, and cannot be set"),
+            Self::DefaultRefused { key } => {
+                format!("the config class has the wrong type for `{key}`, and refuses even its own default")
+            }
             Self::LabelsNotAnObject => "`id2label` is not an object".into(),
             Self::LabelIdNotANumber => "`id2label` has a key that is not a number".into(),
             Self::UnknownProblemType => "`problem_type` is not a known kind of problem".into(),
@@ -45,6 +48,7 @@ impl ConfigFault {
             Self::WrongType { accepts, .. } => {
                 format!("Write {}, or delete the key to take the model's default.", describe(accepts))
             }
+            Self::DefaultRefused { .. } => "Use another release: the file is not at fault.".into(),
             Self::OutOfBounds { .. } => "Correct the value.".into(),
             Self::ReadOnly { .. } | Self::AutoMapNotAnObject { .. } | Self::NullQuantization => {
                 "Delete the key.".into()

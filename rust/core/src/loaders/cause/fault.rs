@@ -117,6 +117,9 @@ pub enum Fault {
     DictTakenForToken {
         key: Text,
     },
+    RepeatedSpecialFlag {
+        key: Text,
+    },
     RequiredTokenNull {
         role: Key,
         class: Class,
@@ -162,6 +165,8 @@ pub enum Fault {
     },
     MistralFlagClashes,
     MistralFlagNeedsSequence,
+    MistralPatchRaises,
+    MistralCheckRaises,
     KeyShadowsMethod {
         key: Text,
     },
@@ -281,6 +286,7 @@ impl Fault {
             | Self::NotAToken { .. }
             | Self::UntypedToken { .. }
             | Self::DictTakenForToken { .. }
+            | Self::RepeatedSpecialFlag { .. }
             | Self::RequiredTokenNull { .. }
             | Self::FramingTokenNull { .. }
             | Self::EmptyUnknownToken => CauseKind::InvalidSpecialToken,
@@ -296,6 +302,8 @@ impl Fault {
             | Self::MalformedTemplateList
             | Self::ExtraIdsMiscounted { .. }
             | Self::MistralFlagClashes
+            | Self::MistralPatchRaises
+            | Self::MistralCheckRaises
             | Self::MistralFlagNeedsSequence => CauseKind::InvalidSetting,
             Self::KeyShadowsMethod { .. } => CauseKind::KeyShadowsMethod,
             Self::NeedsMoreThanText { .. } | Self::FramingTokenUndefined { .. } | Self::CannotSpell { .. } => {

@@ -82,6 +82,9 @@ pub(super) fn reason(fault: &Fault, file: &str) -> String {
         Fault::DictTakenForToken { key } => {
             format!("`{key}` is an object, which in this file is taken for a single token")
         }
+        Fault::RepeatedSpecialFlag { key } => {
+            format!("a token of {} has the key `special`, which this file may not give", quoted(key))
+        }
         Fault::RequiredTokenNull { role, class } => format!("`{role}` is null, and `{class}` cannot do without it"),
         Fault::FramingTokenNull { role } => format!("`{role}` is null, but the class is set to add it to every text"),
         Fault::EmptyUnknownToken => {
@@ -115,6 +118,12 @@ pub(super) fn reason(fault: &Fault, file: &str) -> String {
         }
         Fault::MistralFlagNeedsSequence => {
             "`fix_mistral_regex` replaces the first of several pre-tokenizers, and there is only one".into()
+        }
+        Fault::MistralPatchRaises => {
+            "`fix_mistral_regex` is true, and this release raises while it applies the fix".into()
+        }
+        Fault::MistralCheckRaises => {
+            "this release raises while it checks whether a large vocabulary from an older release is Mistral's".into()
         }
         Fault::KeyShadowsMethod { key } => {
             format!("the key {} has the name of one of the tokenizer's methods", quoted(key))

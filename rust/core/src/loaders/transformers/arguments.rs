@@ -208,7 +208,7 @@ impl<'a> Arguments<'a> {
         let additional = if has_list { additional_in_config } else { additional[1].or(additional_in_config) };
         for written in [extra_in_config, additional, extra[1]].into_iter().flatten() {
             match written.members() {
-                Some(_) if written.is_in_map() && (written.key != EXTRA || both() == BothTokenLists::BesideDict) => {
+                Some(_) if written.is_in_map() && (written.key != EXTRA || facts.dict_in_map_raises()) => {
                     dict_in_map(attempt, written);
                 }
                 Some(_) => self.read_dict(attempt, written),
@@ -224,13 +224,17 @@ impl<'a> Arguments<'a> {
             }
             return;
         };
-        // v5 passes `special` itself, so an object that has it too raises.
-        let repeats_special = |item: &Value| takes_any_object && list.key == EXTRA && item.get("special").is_some();
+        let facts = attempt.facts;
+        // Each release passes `special` itself for the objects in a list of `extra_special_tokens`, and some for all.
+        let has_special = |item: &Value| takes_any_object && item.get("special").is_some();
         let tokens = self.extra.get_or_insert_default();
         tokens.reserve(items.len());
         for item in items {
-            let parsed = Spelled::parse(item, list.origin, takes_any_object).filter(|_| !repeats_special(item));
-            let Some(token) = parsed else {
+            if list.key != EXTRA && has_special(item) && facts.special_flag_in_map_raises() {
+                return attempt.fail(list.place(), Fault::RepeatedSpecialFlag { key: list.key.into() });
+            }
+            let parsed = Spelled::parse(item, list.origin, takes_any_object);
+            let Some(token) = parsed.filter(|_| !(list.key == EXTRA && has_special(item))) else {
                 return attempt.fail(list.place(), Fault::ListedNotAToken { key: list.key.into(), found: item.kind() });
             };
             tokens.push(token);
@@ -305,7 +309,13 @@ fn reads_older_files(attempt: &Attempt) -> bool {
 fn special_tokens_map<'a>(attempt: &mut Attempt<'a>) -> Option<&'a Object> {
     let file = &attempt.folder.special_tokens_map;
     let map = reads_older_files(attempt).then(|| attempt.open(SPECIAL_TOKENS_MAP, file))??;
-    attempt.expect_object(SPECIAL_TOKENS_MAP, &map.root).then(|| map.root.as_object())?
+    let members = attempt.expect_object(SPECIAL_TOKENS_MAP, &map.root).then(|| map.root.as_object())??;
+    for (key, _) in members.iter().filter(|(_, token)| token.get("special").is_some()) {
+        if attempt.facts.special_flag_in_map_raises() {
+            attempt.fail(Place::key(SPECIAL_TOKENS_MAP, key), Fault::RepeatedSpecialFlag { key: key.clone() });
+        }
+    }
+    Some(members)
 }
 
 /// Notes what raises while the added tokens are read.

@@ -69,6 +69,7 @@ pub(super) fn effective(
             library::check(attempt, &inputs, &pipeline);
             mistral::patch(attempt, &mut pipeline);
             effective.cleans_up_spaces = effective.cleans_up_spaces && !skips_clean_up(attempt, &pipeline);
+            effective.split_special_tokens = effective.split_special_tokens && attempt.facts.splits_special_tokens();
             effective.backend = Backend::Pipeline(pipeline);
             with_tokens(effective, special, Some(added))
         }

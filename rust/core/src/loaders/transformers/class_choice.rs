@@ -2,7 +2,7 @@
 
 use super::attempt::{Attempt, Place};
 use super::auto_config::AutoConfig;
-use super::captured::switches::Mismatch;
+use super::captured::switches::{ByteLevelGuard, Mismatch};
 use crate::files::names::{MODEL_CONFIG, TOKENIZER_CONFIG};
 use crate::formats::json::Value;
 use crate::loaders::cause::NoClass;
@@ -174,9 +174,12 @@ fn overrule<'a>(attempt: &Attempt<'a>, named: Option<&'a str>, config: &AutoConf
     };
     if without_fast(name) == "LlamaTokenizer"
         && attempt.folder.tokenizer_json.read().is_some_and(|file| file.mentions_byte_level)
-        && facts.guards_byte_level()
         && registered != Some(MISTRAL_BACKEND)
-        && !is_overridden()
+        && match facts.byte_level_guard() {
+            ByteLevelGuard::Off => false,
+            ByteLevelGuard::Always => true,
+            ByteLevelGuard::UnlessOverridden => !is_overridden(),
+        }
     {
         return Some(generic);
     }
@@ -188,13 +191,14 @@ fn overrule<'a>(attempt: &Attempt<'a>, named: Option<&'a str>, config: &AutoConf
         Mismatch::NamedClass => None,
         Mismatch::GenericFirst => registered.map(|_| generic_first),
         Mismatch::GenericFirstForAnyType => Some(generic_first),
-        Mismatch::OverrideList => {
+        Mismatch::NamedOrGeneric => {
             let is_specific = |class: &&str| ![facts.generic_class(), "PythonBackend", MISTRAL_BACKEND].contains(class);
-            let Some(registered) = facts.class_named(registered?).filter(is_specific) else { return Some(generic) };
-            if is_overridden() {
-                return Some(Choice::of(Some(registered)));
-            }
-            Some(Choice::of(facts.class_named(name).filter(is_specific).or(generic.class)))
+            let class = match facts.class_named(registered?).filter(is_specific) {
+                None if facts.generic_type_overrules() => None,
+                Some(own) if is_overridden() && facts.override_list_picks_class() => Some(own),
+                _ => facts.class_named(name).filter(is_specific),
+            };
+            Some(Choice::of(class.or(generic.class)))
         }
     }
 }

@@ -9,13 +9,14 @@ use crate::formats::json::Value;
 use crate::loaders::{Fault, Verdict};
 use crate::tokenizer::Side;
 
+const CONTROL_TOKENS: &str = "chat_control_tokens";
 const SPLIT: &str = "split_special_tokens";
 const INPUT_NAMES: &str = "model_input_names";
 
 pub(super) fn check(attempt: &mut Attempt, name: &str, class: &Class, defaults: &Defaults) {
     for key in attempt.config.and_then(|config| config.root.as_object()).into_iter().flat_map(|members| members.keys())
     {
-        if attempt.facts.has_method(name, key) {
+        if attempt.facts.has_method(name, key) && attempt.facts.refuses_method_keys() {
             attempt.fail(Place::setting(key), Fault::KeyShadowsMethod { key: key.clone() });
         }
     }
@@ -24,8 +25,18 @@ pub(super) fn check(attempt: &mut Attempt, name: &str, class: &Class, defaults: 
             attempt.fail(Place::setting(key), Fault::NotASide { key });
         }
     }
-    if let Some(value) = attempt.setting(SPLIT).filter(|value| class.fast && value.as_bool().is_none()) {
+    if let Some(value) = attempt.setting(SPLIT).filter(|value| class.fast && value.as_bool().is_none())
+        && attempt.facts.splits_special_tokens()
+    {
         attempt.fail(Place::setting(SPLIT), Fault::NotABoolean { key: SPLIT, found: value.kind() });
+    }
+    if let Some(value) = attempt.given(CONTROL_TOKENS).filter(|value| value.as_array().is_none())
+        && attempt.facts.checks_control_tokens()
+    {
+        attempt.fail(
+            Place::setting(CONTROL_TOKENS),
+            Fault::TokensNotAList { key: CONTROL_TOKENS.into(), found: value.kind() },
+        );
     }
     let is_replaced = defaults.rebuilds && !attempt.folder.tokenizer_json.is_absent();
     if attempt.has_backends() && class.fast && !is_replaced && attempt.is_set("post_processor") {
@@ -40,12 +51,16 @@ pub(super) fn check(attempt: &mut Attempt, name: &str, class: &Class, defaults: 
 
 fn check_templates(attempt: &mut Attempt) {
     let folder = attempt.folder;
-    let has_file = !folder.chat_template_jinja.is_absent() || !folder.additional_chat_templates.is_empty();
-    if has_file && attempt.facts.reads_template_files() {
-        let additional = folder.additional_chat_templates.iter().map(|(name, file)| (name.as_str(), file));
-        for (name, file) in additional.chain([(CHAT_TEMPLATE_JINJA, &folder.chat_template_jinja)]) {
-            attempt.open(name, file);
-        }
+    let named = folder.additional_chat_templates.iter().map(|(name, file)| (name.as_str(), file));
+    let facts = attempt.facts;
+    let default = [(CHAT_TEMPLATE_JINJA, &folder.chat_template_jinja)].into_iter();
+    let default = default.filter(|(_, file)| !file.is_absent() && facts.reads_template_file());
+    let mut has_file = false;
+    for (name, file) in named.filter(|_| facts.reads_named_template_files()).chain(default) {
+        attempt.open(name, file);
+        has_file = true;
+    }
+    if has_file {
         return;
     }
     let templates = attempt.setting("chat_template").and_then(Value::as_array).unwrap_or_default();

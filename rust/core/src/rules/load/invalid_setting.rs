@@ -40,6 +40,7 @@ fn check(context: &Context, report: &mut Report) {
             "post_processor" => "Delete the key. If this file is a copy of tokenizer.json, restore the real config.",
             "extra_ids" => "Set `extra_ids` to the number of such tokens.",
             "fix_mistral_regex" => "Delete the key, and correct the split pattern in tokenizer.json if it is wrong.",
+            "transformers_version" => "Use the last patch of this release: the files are not at fault.",
             _ => "Write true or false, or delete the key.",
         };
         let edit = match obstacle.value {

@@ -82,9 +82,8 @@ fn is_undecided(folder: &Folder, outcome: &Outcome) -> bool {
 fn model_needs_code(folder: &Folder, loader: Loader) -> bool {
     folder.model_config.content().is_some_and(|config| {
         let model_type = config.get("model_type").and_then(Value::as_str);
-        config.root.at("/auto_map/AutoConfig").is_some()
-            && !model_type
-                .is_some_and(|name| transformers::facts(loader).is_some_and(|facts| facts.model_type(name).is_some()))
+        let built_in = model_type.and_then(|name| transformers::facts(loader)?.model_type(name));
+        config.root.at("/auto_map/AutoConfig").is_some() && built_in.is_none()
     })
 }
 

@@ -35,6 +35,11 @@ fn check(context: &Context, report: &mut Report) {
     if setting(context, "split_special_tokens").and_then(Value::as_bool) != Some(true) {
         return;
     }
+    let affected =
+        context.releases_where(|outcome| outcome.tokenizer.as_ref().is_none_or(|loaded| loaded.split_special_tokens));
+    if affected.is_empty() {
+        return;
+    }
     let message = if context.folder.has_chat_template() {
         "special tokens in text are encoded as ordinary characters, even those that the chat template writes"
     } else {
@@ -43,6 +48,7 @@ fn check(context: &Context, report: &mut Report) {
     report.add(
         Finding::new(TOKENIZER_CONFIG, message)
             .at(POINTER)
+            .on_all(affected)
             .help("Unless that is meant, delete the key and pass it only in the calls that encode untrusted text.")
             .fix(Fix::unsafe_([Edit::remove(TOKENIZER_CONFIG, POINTER)])),
     );

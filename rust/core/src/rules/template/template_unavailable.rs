@@ -58,6 +58,10 @@ fn explain(context: &Context, outcome: &Outcome) -> Option<Finding> {
     let raises =
         |stored: &Stored, cause: &str| finding(stored, None, format!("`apply_chat_template` raises, as {cause}"));
 
+    let effect = if outcome.loader.templates().has_default { "uses the class's default template" } else { "raises" };
+    let goes_without =
+        |stored: &Stored, cause: &str| finding(stored, None, format!("`apply_chat_template` {effect}, as {cause}"));
+
     if let Some(key) = default_in(Store::Config) {
         let found = raises(key, "the files in additional_chat_templates/ displace this template");
         return Some(found.help("move its text to chat_template.jinja"));
@@ -72,13 +76,14 @@ fn explain(context: &Context, outcome: &Outcome) -> Option<Finding> {
     if let Some(file) = default_in(Store::File) {
         let copy = Edit::set(names::TOKENIZER_CONFIG, POINTER, Value::String(file.text.into()));
         let fix = folder.tokenizer_config.read().map(|_| Fix::safe([copy]));
-        let found = raises(file, "this release does not read template files").fix(fix);
+        let found = goes_without(file, "this release does not read template files").fix(fix);
         return Some(
             found.help("copy the text into `chat_template` in tokenizer_config.json, or require a newer release"),
         );
     }
     not_a_template(folder).or_else(|| {
-        let found = raises(default_in(Store::Processor)?, "only a processor reads this template, never the tokenizer");
+        let found =
+            goes_without(default_in(Store::Processor)?, "only a processor reads this template, never the tokenizer");
         let severity = if has_processor(folder) { Severity::Info } else { Severity::Warning };
         Some(found.help("move its text to chat_template.jinja, which both read").severity(severity))
     })

@@ -27,6 +27,9 @@ type Native = fn(&mut State, &[Value]) -> Outcome;
 pub(super) fn install(environment: &mut Environment, behaviour: Templates) {
     operators::install(environment);
     filters::install(environment);
+    if !behaviour.has_own_tojson {
+        add_filter(environment, "tojson", |_, _| gap("this release has Jinja2's own `tojson`, which is not supported"));
+    }
     predicates::install(environment);
     globals::install(environment, behaviour);
     environment.set_unknown_method_callback(attributes::call_builtin_method);

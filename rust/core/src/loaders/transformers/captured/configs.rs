@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use serde::Deserialize;
 
 use super::facts::Facts;
-use super::pool::{Part, Pool, Pooled, pooled};
+use super::pool::{Pool, Pooled, pooled};
 use crate::loaders::cause::{Bound, Shape};
 
 /// The name of a Python exception. Subclasses of `ValueError` go by that name.
@@ -29,6 +29,18 @@ impl Facts {
     pub fn config_class_of_type(&self, model_type: &str) -> Option<&'static Class> {
         self.config_class(&compact_str::format_compact!("type:{model_type}"))
     }
+
+    pub fn read_only_keys(&self, class: &Class) -> Option<&'static ReadOnly> {
+        self.look_up(ReadOnly::pool(), class.read_only?)
+    }
+
+    pub fn layer_lists(&self, class: &Class) -> &'static [LayerList] {
+        class.layer_lists.and_then(|key| self.look_up(Vec::pool(), key)).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn rope_table(&self, class: &Class) -> Option<&'static RopeTable> {
+        self.look_up(RopeTable::pool(), class.rope?)
+    }
 }
 
 /// Indexes the file that every load with a config.json reads.
@@ -37,14 +49,17 @@ pub fn prepare() {
 }
 
 #[derive(Deserialize, Default)]
-#[serde(default, deny_unknown_fields, bound(deserialize = "'de: 'static"))]
+#[serde(default, deny_unknown_fields)]
 pub struct Class {
     pub fields: Fields,
+    /// The keys whose default the class itself refuses.
+    pub refused_defaults: Vec<&'static str>,
     pub nested: Vec<Nested>,
     pub ratios: Vec<Ratio>,
-    pub read_only: Option<Part<ReadOnly>>,
-    pub layer_lists: Option<Part<Vec<LayerList>>>,
-    pub rope: Option<Part<RopeTable>>,
+    /// The keys of records that many classes share.
+    read_only: Option<&'static str>,
+    layer_lists: Option<&'static str>,
+    rope: Option<&'static str>,
 }
 
 /// The strictly typed keys.

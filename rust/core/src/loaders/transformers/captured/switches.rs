@@ -55,10 +55,13 @@ switches! {{
     swallows_config_errors: bool,
     /// What happens when the named class is not the model type's.
     mismatch: Mismatch,
+    /// In a mismatch, a model type that has the generic class keeps it.
+    generic_type_overrules: bool,
+    /// In a mismatch, a model type on the override list keeps its own class.
+    override_list_picks_class: bool,
     /// config.json's `tokenizer_class` and `model_name` count in a mismatch too.
     mismatch_reads_model_config: bool,
-    /// The Llama class gives way to the generic one if tokenizer.json mentions `ByteLevel`.
-    guards_byte_level: bool,
+    byte_level_guard: ByteLevelGuard,
     /// It indexes the `AutoTokenizer` entry of an `auto_map` even when the code is not trusted.
     indexes_auto_map: bool,
     saved_paths: SavedPaths,
@@ -66,6 +69,16 @@ switches! {{
     reads_extra_special_tokens: bool,
     /// When `additional_special_tokens` counts although `extra_special_tokens` is there too.
     both_token_lists: BothTokenLists,
+    /// A dict of `extra_special_tokens` in special_tokens_map.json is taken for a single token, which raises.
+    dict_in_map_raises: bool,
+    /// A token in special_tokens_map.json may not have the key `special`, as the release passes that itself.
+    special_flag_in_map_raises: bool,
+    /// A setting may not have the name of one of the tokenizer's methods.
+    refuses_method_keys: bool,
+    /// The classes of the `tokenizers` library heed `split_special_tokens`, and take only true or false for it.
+    splits_special_tokens: bool,
+    /// `chat_control_tokens` must be a list.
+    checks_control_tokens: bool,
     /// Its `tokenizers` library reads merges written as pairs.
     reads_merge_pairs: bool,
     /// Its `tokenizers` library takes a BPE `dropout` of zero for none.
@@ -83,7 +96,12 @@ switches! {{
     /// It copies `model_input_names` while loading, so a null raises then and not when encoding.
     copies_input_names: bool,
     mistral_regex: Option<MistralRegex>,
-    reads_template_files: bool,
+    reads_template_file: bool,
+    reads_named_template_files: bool,
+    has_default_template: bool,
+    knows_tools: bool,
+    has_generation_tag: bool,
+    has_own_tojson: bool,
     has_loop_controls: bool,
     has_clock: bool,
     passes_token_list: bool,
@@ -105,7 +123,12 @@ switches! {{
 impl Facts {
     pub fn templates(&self) -> Templates {
         Templates {
-            reads_files: self.reads_template_files(),
+            reads_file: self.reads_template_file(),
+            reads_named_files: self.reads_named_template_files(),
+            has_default: self.has_default_template(),
+            knows_tools: self.knows_tools(),
+            has_generation_tag: self.has_generation_tag(),
+            has_own_tojson: self.has_own_tojson(),
             has_loop_controls: self.has_loop_controls(),
             has_clock: self.has_clock(),
             passes_token_list: self.passes_token_list(),
@@ -132,8 +155,17 @@ pub enum Mismatch {
     GenericFirst,
     /// As `GenericFirst`, and a model type with no class of its own also counts as a mismatch.
     GenericFirstForAnyType,
-    /// The model type's class if that is generic or on the override list, and otherwise the named one.
-    OverrideList,
+    /// The named class if that is a specific one, and otherwise the generic class.
+    NamedOrGeneric,
+}
+
+/// When the Llama class gives way to the generic one for a tokenizer.json that mentions `ByteLevel`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ByteLevelGuard {
+    Off,
+    Always,
+    UnlessOverridden,
 }
 
 /// What a file path saved in tokenizer_config.json does to the real file.
@@ -165,8 +197,20 @@ pub struct MistralRegex {
     pub never_from: [u32; 3],
     /// The model type also decides when there is no version.
     pub type_decides_without_version: bool,
-    /// A saved `fix_mistral_regex` makes the load raise.
-    pub saved_flag_raises: bool,
+    pub flaw: MistralFlaw,
+}
+
+/// Where the release's own code for Mistral's tokenizer raises.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MistralFlaw {
+    None,
+    /// Wherever the version in config.json leaves it to the model type to decide.
+    OldConfigRaises,
+    /// Wherever `fix_mistral_regex` is saved in the config.
+    SavedFlagRaises,
+    /// Wherever it replaces the pattern.
+    PatchRaises,
 }
 
 #[cfg(test)]

@@ -8,9 +8,16 @@ const FIELD_ERROR: &str = "StrictDataclassFieldValidationError";
 
 impl Check<'_> {
     pub(super) fn field_types(&mut self) {
+        for &key in self.class.refused_defaults.iter().filter(|key| self.config.get(key).is_none()) {
+            self.refuse(&[key], FIELD_ERROR, ConfigFault::DefaultRefused { key });
+        }
         for (key, value) in self.config.entries() {
             let Some(field) = self.class.fields.get(key) else { continue };
             if !fits(value, &field.accepts) {
+                if let Some(&key) = self.class.refused_defaults.iter().find(|refused| **refused == key) {
+                    self.refuse(&[key], FIELD_ERROR, ConfigFault::DefaultRefused { key });
+                    continue;
+                }
                 let (accepts, respelled) = (&field.accepts, respell(value, &field.accepts));
                 let fault = ConfigFault::WrongType { key: key.into(), value: value.clone(), accepts, respelled };
                 self.refuse(&[key], FIELD_ERROR, fault);
@@ -25,9 +32,9 @@ impl Check<'_> {
     }
 
     pub(super) fn read_only_keys(&mut self) {
-        let Some(read_only) = self.class.read_only else { return };
+        let Some(read_only) = self.facts.read_only_keys(self.class) else { return };
         for (key, _) in self.config.entries() {
-            if let Some(exception) = read_only.get().get(key) {
+            if let Some(exception) = read_only.get(key) {
                 self.refuse(&[key], exception, ConfigFault::ReadOnly { key: key.into() });
             }
         }

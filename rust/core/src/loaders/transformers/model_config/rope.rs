@@ -15,7 +15,7 @@ impl Check<'_> {
         if settings.as_object().is_none() || settings.entries().any(|(_, value)| value.as_object().is_some()) {
             return;
         }
-        let Some(table) = self.class.rope else { return };
+        let Some(table) = self.facts.rope_table(self.class) else { return };
         let place =
             if key == "rope_scaling" && given("rope_theta").is_some() { "rope_scaling+rope_theta" } else { key };
 
@@ -29,9 +29,7 @@ impl Check<'_> {
         }
         let faults: Option<Vec<_>> = readings
             .into_iter()
-            .map(|(spelling, kind)| {
-                Some((kind, self.rope_fault(settings, lookup(table.get(), place, spelling, kind)?)?))
-            })
+            .map(|(spelling, kind)| Some((kind, self.rope_fault(settings, lookup(table, place, spelling, kind)?)?)))
             .collect();
         if let Some((kind, (exception, fault))) = faults.and_then(|faults| faults.into_iter().next()) {
             self.refuse(&[key], exception, ConfigFault::Rope { key, kind: kind.map(Into::into), fault });

@@ -26,7 +26,7 @@ impl Check<'_> {
     }
 
     pub(super) fn layer_lists(&mut self) {
-        for list in self.class.layer_lists.into_iter().flat_map(|lists| lists.get()) {
+        for list in self.facts.layer_lists(self.class) {
             let key = list.key;
             let Some(layers) = self.given(key).and_then(Value::as_array) else { continue };
             let Some((count_key, count)) = self.size(&list.count) else { continue };
