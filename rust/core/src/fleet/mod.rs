@@ -1,6 +1,7 @@
 //! What a scan of many tokenizers comes down to.
 //!
 //! It counts rows as the tables spell them, since a saved scan may name rules and releases that this version lacks.
+//! Counting here spares a text report the import of Polars, which docs/performance.md measures.
 
 mod causes;
 mod rows;
