@@ -3,7 +3,8 @@ import json
 import pytest
 
 from support import CHAT, GENERIC, LLAMA, write_mirror
-from support.scans import HOSTILE, NEW, OLD, assert_only_our_markup, finding, hostile_scan, scan_of, tokenizer
+from support.scans import HOSTILE, NEW, OLD, across, assert_only_our_markup, finding, hostile_scan, scan_of, tokenizer
+from support.spans import WIDE, states, within
 
 BROKEN = GENERIC.named("TokenizersBackend")
 
@@ -65,6 +66,18 @@ def test_long_lists_are_cut_and_counted_by_rule(diff):
     old, new = (scan_of(*(tokenizer(f"m{n}", *hits) for n in range(400))) for hits in ([], [finding()]))
     assert "and 390 more, which `--details` lists. In all: some-rule (400)." in diff(old, new).stdout
     assert diff(old, new, "--details").stdout.count("error[some-rule]") == 400
+
+
+def test_one_change_on_many_releases_is_one_entry(diff):
+    old = scan_of(across("a", states()), releases=WIDE)
+    new = scan_of(across("a", states(fails="<4.45")), releases=WIDE)
+    assert "Changed verdicts (1)\n  a\n    - before 4.45: loads → fails\n" in diff(old, new).stdout
+    assert len(json.loads(diff(old, new, "--format", "json").stdout)["changed_verdicts"]) == len(within("<4.45"))
+
+    fewer = (OLD, *within("<4.45"))
+    done = diff(scan_of(across("a", states(releases=fewer)), releases=fewer), new)
+    assert "- from 4.40 to 4.44: loads → fails" in done.stdout
+    assert f"(4.40 to 4.44, {OLD}, with {OLD} as the reference; 4.40 to 5.27, with" in done.stderr
 
 
 def test_hostile_text_stays_text(diff):

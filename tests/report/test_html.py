@@ -10,6 +10,7 @@ import scanner
 from scanner.report.baseline import Baseline
 from support.scans import HOSTILE, NEW, finding, hostile_scan, rendered, scan_of, tokenizer
 from support.showcase import write_fleet
+from support.spans import WIDE, wide_scan
 
 COMMIT = "ab" * 20
 
@@ -149,6 +150,30 @@ def test_a_large_scan_draws_one_page_at_a_time(open_report):
     assert len(names(page)) == 200
     page.get_by_label("Search").fill("m19999")
     assert names(page) == ["org/m19999"]
+
+
+def test_many_releases_share_a_chart_and_a_column(open_report):
+    page = open_report(wide_scan())
+    assert page.locator(".chart button").count() == len(WIDE)
+    assert page.locator("th").count() == 5
+    expect(page.locator("#best")).to_contain_text("5.8 to 5.19 harm the fewest")
+    page.get_by_role("button", name="5.3.0: harms 3").click()
+    page.get_by_role("button", name="3 loads, ids differ").click()
+    assert names(page) == ["troubled-0a", "troubled-0b", "troubled-0c"]
+    expect(page.locator(".summary").first).to_contain_text("fails before 4.45; other ids from 5.0 to 5.7")
+    page.get_by_role("button", name="troubled-0a").click()
+    expect(page.locator(".details > td > div > p > b")).to_have_text(
+        ["4.40 to 4.44", "4.45 to 4.57", "5.0 to 5.7", "5.8 to 5.27"]
+    )
+    expect(page.locator(".finding .title").first).to_contain_text("before 4.45")
+
+    page.get_by_role("button", name="1 stops working from 5.20 to 5.27").click()
+    assert names(page) == ["dated-0"]
+    page.get_by_role("button", name="Remove the filter").click()
+    page.get_by_role("button", name="Releases, oldest first").click()
+    assert names(page)[-2:] == ["dated-0", "healthy-0"]
+    page.set_viewport_size({"width": 380, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") == 380
 
 
 def test_the_report_of_a_real_scan(open_report, tmp_path, monkeypatch, pytestconfig):
