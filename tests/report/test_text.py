@@ -74,6 +74,12 @@ def test_many_tokenizers_are_summed_up():
     assert "Checked 100 tokenizers: 70 errors, 50 warnings, 10 info findings." in lines
 
 
+def test_a_template_error_is_not_why_a_tokenizer_stops_working():
+    hits = [finding(rule, transformers=[NEW]) for rule in ("strict-config", "template-unavailable")]
+    text = rendered("text", scan_of(*(tokenizer(f"m{n}", *hits, new="fails") for n in range(6))))
+    assert "6  stop working: strict-config (6)\n" in text
+
+
 def test_details_lists_every_finding_of_a_large_scan():
     assert rendered("text", scan_of(*fleet(10)), details=True).count(" --> ") == 120
 

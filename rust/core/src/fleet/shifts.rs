@@ -99,7 +99,10 @@ impl Kind {
 
     fn is_explained_by(self, found: &Found, place: usize) -> bool {
         let (was, now) = (found.releases.contains(0), found.releases.contains(place));
-        let stops_loading = || found.is(Severity::Error) || rules::is_about_required_code(found.rule);
+        let stops_loading = || {
+            (found.is(Severity::Error) && !rules::is_about_templates(found.rule))
+                || rules::is_about_required_code(found.rule)
+        };
         match self {
             Self::Breaks => now && !was && stops_loading(),
             Self::Differs | Self::MayDiffer => now && !was && rules::is_about_ids(found.rule),

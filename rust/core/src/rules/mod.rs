@@ -132,6 +132,10 @@ impl Rule {
     }
 }
 
+pub(crate) fn is_about_templates(rule: &str) -> bool {
+    template::FAMILY.rules.iter().any(|known| known.answers_to(rule))
+}
+
 pub(crate) fn is_about_drift(rule: &str) -> bool {
     drift::FAMILY.rules.iter().any(|known| known.name == rule)
 }
