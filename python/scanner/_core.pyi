@@ -10,7 +10,6 @@ __all__ = [
     "DEFAULT_RELEASES",
     "KNOWN_RELEASES",
     "MAX_CONFIG_BYTES",
-    "HeadStart",
     "RepoFilter",
     "Scan",
     "Table",
@@ -119,20 +118,11 @@ def files_to_fetch(listing: Sequence[str], configs_only: bool) -> list[tuple[str
 def survey_shards(paths: Sequence[str], options: ScanOptions, count: int, context: str) -> list[tuple[int, str]]:
     """For each shard, its number of tokenizers and a digest of its inputs."""
 
-@final
-class HeadStart:
-    """Checks folders in the background, for a scan of them with the same options."""
-
-    def __new__(cls, options: ScanOptions) -> HeadStart: ...
-    def add(self, folder: Path) -> None: ...
-    def stop(self) -> None: ...
-
 def scan(
     paths: Sequence[str],
     stdin: bytes | None,
     options: ScanOptions,
     progress: Callable[[int, int], object] | None,
-    head_start: HeadStart | None = None,
 ) -> Scan: ...
 def fix(
     paths: Sequence[str],

@@ -30,15 +30,10 @@ def path_list(paths: StrPath | Iterable[StrPath]) -> list[str]:
     return listed
 
 
-def run(
-    paths: StrPath | Iterable[StrPath],
-    options: ScanOptions,
-    progress: Progress | None = None,
-    head_start: _core.HeadStart | None = None,
-) -> ScanResult:
+def run(paths: StrPath | Iterable[StrPath], options: ScanOptions, progress: Progress | None = None) -> ScanResult:
     """Scan in this process."""
     listed = path_list(paths)
-    scan = _core.scan(listed, _read_stdin() if STDIN in listed else None, options, progress, head_start)
+    scan = _core.scan(listed, _read_stdin() if STDIN in listed else None, options, progress)
     # One shard of several may be empty, so this counts what was found before sharding.
     if scan.found == 0:
         raise NoTokenizerError(nothing_found(listed, scan.excluded))

@@ -90,13 +90,9 @@ def crawl(
         notify=notify or (lambda _: None),
         progress=fetch_progress,
     )
-    head_start = _core.HeadStart(options)
-    try:
-        with job.mirrored(on_fetched=head_start.add) as folders:
-            if folders:
-                return engine.run(folders, options, progress, head_start)
-    finally:
-        head_start.stop()
+    with job.mirrored() as folders:
+        if folders:
+            return engine.run(folders, options, progress)
     if options.shard is None:
         cause = "the filters leave no repo" if job.include or options.exclude else "there is no repo to be seen"
         raise NoTokenizerError(f"no tokenizer found: {cause}")

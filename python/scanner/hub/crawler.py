@@ -42,7 +42,7 @@ class Crawl:
     progress: Progress | None
 
     @contextmanager
-    def mirrored(self, on_fetched: Callable[[Path], object]) -> Iterator[list[Path]]:
+    def mirrored(self) -> Iterator[list[Path]]:
         """Update the mirror and yield the folders of the chosen repos. No other crawl changes them meanwhile."""
         if session.is_offline():
             raise HubError(f"HF_HUB_OFFLINE is set. To check the last crawl's copy, run: scanner scan {self.root}")
@@ -52,25 +52,20 @@ class Crawl:
         try:
             # The listing comes under the lock, or a crawl that had waited would undo a newer one's work.
             with locked(self.root, self.notify):
-                yield self._update(client, Mirror(self.root), names, on_fetched)
+                yield self._update(client, Mirror(self.root), names)
         except OSError as error:
             raise MirrorError(f"cannot update the mirror {self.root}: {error.strerror or error}") from error
         finally:
             pacer.stop()
 
-    def _update(
-        self, client: Client, mirror: Mirror, names: _core.RepoFilter, on_fetched: Callable[[Path], object]
-    ) -> list[Path]:
+    def _update(self, client: Client, mirror: Mirror, names: _core.RepoFilter) -> list[Path]:
         selection = select(client, self.targets, names.matches, self.limit, self.connections)
         visits = [visit for visit in selection.visits if names.in_shard(visit.repo.id)]
         fetcher = Fetcher(client, mirror, self.options.configs_only)
         outcomes: Counter[str] = Counter()
         folders = []
         for plan in map_unordered(fetcher.plan, visits, self.connections):
-            outcome = _apply(mirror, plan)
-            outcomes[outcome] += 1
-            if outcome == "fetched":
-                on_fetched(plan.folder)
+            outcomes[_apply(mirror, plan)] += 1
             folders.append(plan.folder)
             if self.progress:
                 self.progress(len(folders), len(visits))

@@ -50,7 +50,6 @@ fn _core(module: &Bound<'_, PyModule>) -> PyResult<()> {
         transformers::Release::all().iter().map(|release| release.version).collect::<Vec<_>>(),
     )?;
     module.add_class::<crawl::RepoFilter>()?;
-    module.add_class::<scan::HeadStart>()?;
     module.add_class::<scan::Scan>()?;
     module.add_class::<table::Table>()?;
     module.add_class::<timeline::Timeline>()?;

@@ -24,34 +24,13 @@ pub struct Scan {
     ignored: usize,
 }
 
-#[pyclass(frozen, module = "scanner._core")]
-pub struct HeadStart(engine::HeadStart);
-
-#[pymethods]
-impl HeadStart {
-    #[new]
-    fn new(options: &Bound<'_, PyAny>) -> PyResult<Self> {
-        engine::HeadStart::begin(settings(options)?).map(Self).map_err(usage_error)
-    }
-
-    fn add(&self, folder: PathBuf) {
-        self.0.add(folder);
-    }
-
-    fn stop(&self) {
-        self.0.stop();
-    }
-}
-
 #[pyfunction]
-#[pyo3(signature = (paths, stdin, options, progress, head_start=None))]
 pub fn scan(
     py: Python<'_>,
     paths: Vec<PathBuf>,
     stdin: Option<&[u8]>,
     options: &Bound<'_, PyAny>,
     progress: Option<Py<PyAny>>,
-    head_start: Option<&HeadStart>,
 ) -> PyResult<Scan> {
     let settings = settings(options)?;
     let input = |path: PathBuf| match stdin {
@@ -59,8 +38,7 @@ pub fn scan(
         _ => Input::Path(path),
     };
     let inputs: Vec<_> = paths.into_iter().map(input).collect();
-    let head_start = head_start.map(|early| &early.0);
-    let scan = py.detach(|| engine::scan(&inputs, &settings, head_start, Batch::of, poller(progress)));
+    let scan = py.detach(|| engine::scan(&inputs, &settings, Batch::of, poller(progress)));
     let scan = scan.map_err(stopped_error)?;
     Ok(Scan {
         tables: tables(py, &scan.batches, settings.added_tokens)?.unbind(),

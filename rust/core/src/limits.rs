@@ -66,8 +66,6 @@ pub const CACHED_STEPS_PER_THREAD: usize = 16;
 pub const CACHED_TEMPLATES: usize = 8192;
 /// Bytes of the large members of configs that a scan remembers. Parsed, they take up to several times as much.
 pub const CACHED_MEMBER_BYTES: usize = 24 << 20;
-/// Rows that a crawl makes ahead of its scan, of some hundred bytes each.
-pub const ROWS_AHEAD: usize = 200_000;
 /// Model configs inside one another that are checked. Real ones nest three deep.
 pub const NESTED_CONFIGS: usize = 8;
 /// Repeated keys of each kind that are noted in a file. Each note repeats its path, which may be long.

@@ -2,7 +2,6 @@
 
 mod check;
 mod describe;
-mod head_start;
 mod tabulate;
 
 use std::any::Any;
@@ -15,7 +14,6 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 pub use check::{Checked, Checker};
-pub use head_start::HeadStart;
 
 use crate::report::rows::{Scanned, Status};
 use crate::settings::{Settings, UsageError};
@@ -57,17 +55,11 @@ pub(crate) struct Progress {
 pub fn scan<B: Send, E>(
     inputs: &[Input],
     settings: &Settings,
-    head_start: Option<&HeadStart>,
     pack: impl Fn(&[Scanned]) -> B + Sync,
     poll: impl FnMut(usize, usize) -> ControlFlow<E>,
 ) -> Result<Scan<B>, Stopped<E>> {
-    if let Some(early) = head_start {
-        early.stop();
-    }
     let prepare = || settings.loaders.par_iter().for_each(|release| release.prepare());
-    supervise(settings.threads, poll, |progress| {
-        rayon::join(|| run(inputs, settings, head_start, progress, &pack), prepare).0
-    })
+    supervise(settings.threads, poll, |progress| rayon::join(|| run(inputs, settings, progress, &pack), prepare).0)
 }
 
 /// Runs `work` on a new pool, while the calling thread polls.
@@ -109,7 +101,6 @@ pub fn pool(threads: Option<usize>) -> Result<rayon::ThreadPool, UsageError> {
 fn run<B: Send>(
     inputs: &[Input],
     settings: &Settings,
-    head_start: Option<&HeadStart>,
     progress: &Progress,
     pack: &(impl Fn(&[Scanned]) -> B + Sync),
 ) -> Result<Scan<B>, UsageError> {
@@ -126,8 +117,7 @@ fn run<B: Send>(
     let batches = candidates.par_chunks(batch_size).with_max_len(1).map(|batch| {
         let wanted = batch.iter().take_while(|_| !progress.cancelled.load(Ordering::Relaxed));
         let rows = wanted.map(|candidate| {
-            let ready = head_start.and_then(|early| early.take(candidate));
-            let scanned = ready.unwrap_or_else(|| survive_panic(candidate, settings, || scan_one(candidate, &checker)));
+            let scanned = survive_panic(candidate, settings, || scan_one(candidate, &checker));
             progress.done.fetch_add(1, Ordering::Relaxed);
             scanned
         });

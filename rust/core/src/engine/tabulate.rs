@@ -54,7 +54,7 @@ pub fn checked(candidate: &Candidate, settings: &Settings, contents: &Contents, 
     };
     describe(&mut tokenizer, &contents.folder, &checked);
     tokenizer.not_checked = checked.not_checked;
-    // The user who scanned or crawled configs only knows that, and every row would repeat it for half of the rules.
+    // With `configs_only` the user chose to leave the other files unread, so the rows do not repeat that reason.
     if let Some(not_checked) = &mut tokenizer.not_checked
         && (settings.configs_only || candidate.origin.configs_only)
     {
