@@ -38,3 +38,14 @@ def test_the_other_rules_run_on_recovered_content(damage, tmp_path):
     saved = FAULTY.put(TC, (RECOVERABLE | GUESSABLE)[damage](json.dumps(FAULTY.files[TC], indent=2)))
     pointers = {pointer for _, pointer, _, _, is_unplaced in findings(saved, tmp_path) if not is_unplaced}
     assert pointers >= {"/pad_token", "/model_max_length", "/split_special_tokens"}
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cause"), [("latin-1", "is not UTF-8 (byte 0xe9"), ("utf-16-le", "is not UTF-8 text (a zero byte")]
+)
+def test_a_template_in_another_encoding_is_named_and_never_copied(encoding, cause, tmp_path):
+    text = "{{ messages[0].content }}" + (" café" if encoding == "latin-1" else "")
+    GENERIC.put("chat_template.jinja", text.encode(encoding)).write(tmp_path)
+    rows = scanner.scan(tmp_path, transformers=["4.44.2", "5.27.1"]).rows("findings")
+    assert any(cause in row["message"] for row in rows if row["rule"] == "damaged-file")
+    assert [row["rule"] for row in rows if row["fix"]] == []

@@ -40,7 +40,7 @@ pub struct Text {
 
 impl Text {
     pub(super) fn new(text: &str) -> Self {
-        Self { text: text.to_owned(), unnoticed_damage: damage::unnoticed_in(text) }
+        Self { text: text.to_owned(), unnoticed_damage: damage::unnoticed_in_template(text) }
     }
 }
 

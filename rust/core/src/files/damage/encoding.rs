@@ -21,7 +21,6 @@ pub(super) fn decode<'a>(bytes: &'a [u8], faults: &mut Faults) -> Decoded<'a> {
         Ok(_) => {}
         // The mark of little-endian UTF-32 starts with that of UTF-16, which then reads as text full of zeros.
         Err(_) if marked_as != UTF_8 && !text.contains('\0') => faults.note(DamageKind::Utf16, 0),
-        Err(error) if error.error_len().is_none() => faults.note(DamageKind::CutShort, error.valid_up_to()),
         Err(error) => {
             let offset = error.valid_up_to();
             faults.note(DamageKind::NotUtf8 { byte: bytes[offset], offset }, offset);

@@ -87,6 +87,10 @@ pub(super) fn of_json(bytes: &[u8]) -> Damage {
         return faults.into_damage(is_exact.then_some(&text));
     };
     if error.cut_short {
+        // A cut that falls inside a character says nothing about the encoding.
+        if str::from_utf8(bytes).is_err_and(|error| error.error_len().is_none()) {
+            faults.0.retain(|(kind, _)| !matches!(kind, DamageKind::NotUtf8 { .. }));
+        }
         faults.note(DamageKind::CutShort, text.trim_end().len());
         return faults.into_damage(None);
     }
@@ -134,6 +138,12 @@ pub(super) fn unnoticed_in(text: &str) -> Option<Arc<Damage>> {
         Damage { recovered_text: Some(rest.into()), ..Damage::new(DamageKind::ByteOrderMark, 0) }
     };
     Some(Arc::new(damage))
+}
+
+/// A vocabulary may hold a zero byte as a token, but a template has no use for one.
+pub(super) fn unnoticed_in_template(text: &str) -> Option<Arc<Damage>> {
+    let zero_byte = |offset| Arc::new(Damage::new(DamageKind::ZeroByte { offset }, offset));
+    unnoticed_in(text).or_else(|| text.find('\0').map(zero_byte))
 }
 
 /// Diagnoses a file that is no SentencePiece model.
