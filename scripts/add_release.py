@@ -64,16 +64,21 @@ def add(store: Store, version: str, *, afresh: bool) -> str:
     later_patches = [
         v for v in store.versions if numbers(v)[:2] == numbers(version)[:2] and numbers(v) > numbers(version)
     ]
-    twin = next((patch for patch in later_patches if store.records[patch] == records), None)
+    # Only the next patch may stand in, so that a range of releases never spans one that behaves differently.
+    twin = next(iter(later_patches), None)
     # A release that users can already select keeps its own name in their results.
-    if twin and version not in store.index:
+    if twin and store.records[twin] == records and version not in store.index:
         store.index[twin]["stands_for"] = sorted([*store.index[twin]["stands_for"], version], key=numbers)
         return f"transformers {version} behaves as {twin}, which now stands for it."
 
-    earlier = [v for v in store.versions if numbers(v) <= numbers(version)]
-    neighbour = earlier[-1] if earlier else next(iter(store.versions), "nothing")
+    earlier = [v for v in reversed(store.versions) if numbers(v) < numbers(version)]
+    itself = [version] if version in store.index else []
+    neighbour = next(iter([*itself, *later_patches, *earlier, *store.versions]), "nothing")
     report = difference.describe(store.records.get(neighbour, {}), records)
     stands_for = store.index.get(version, {}).get("stands_for", [])
+    if stands_for and records != store.records[version]:
+        report += f"\nIt no longer stands for these, so add them again: {' '.join(stands_for)}"
+        stands_for = []
     entry = {"version": version, "format": FORMAT, "capture": CAPTURE, **captured["packages"]}
     store.index[version] = entry | {"sources": captured["sources"], "stands_for": stands_for}
     store.records[version] = records

@@ -1,6 +1,6 @@
 """Folders on which the releases part ways, for the switches that generated mixes seldom touch."""
 
-from support import DROP, GENERIC, GPT2, MAP, MC, NO_DECODER, QWEN, TJ, byte_level, token
+from support import BERT, DROP, GENERIC, GPT2, MAP, MC, NO_DECODER, QWEN, TJ, byte_level, token, vocab_files
 
 LARGE = byte_level(filler=100_000)
 OWN = "<own>"
@@ -19,6 +19,10 @@ FOLDERS = {
     "saved-path": GENERIC.cfg(tokenizer_file="/gone/tokenizer.json"),
     "saved-null-path": GENERIC.cfg(tokenizer_file=None),
     "zero-dropout": GENERIC.edit(TJ, "model", dropout=0.0),
+    "byte-level-normalizer": GENERIC.edit(TJ, normalizer={"type": "Sequence", "normalizers": [{"type": "ByteLevel"}]}),
+    "fixed-length": GENERIC.edit(TJ, pre_tokenizer={"type": "FixedLength", "length": 3}),
+    "bloom-without-decoder": GENERIC.named("BloomTokenizerFast").edit(TJ, decoder=None),
+    "bos-flag-without-token": vocab_files(BERT).cfg(add_bos_token=True),
     "short-auto-map": GENERIC.cfg(auto_map={"AutoTokenizer": ["own.OnlyOne"]}),
     "damaged-default-template": GENERIC.put("chat_template.jinja", b"\xff"),
     "damaged-named-template": GENERIC.put("additional_chat_templates/own.jinja", b"\xff"),

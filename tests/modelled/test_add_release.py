@@ -21,9 +21,9 @@ runpy.run_module("capture", run_name="__main__")
 """
 
 
-def add_release(version, data, **environment):
+def add_release(version, data, *flags, **environment):
     shutil.copytree(DATA, data)
-    command = [sys.executable, COMMAND, version, "--data", data]
+    command = [sys.executable, COMMAND, version, "--data", data, *flags]
     return subprocess.run(command, env=os.environ | environment, capture_output=True, text=True, check=False)
 
 
@@ -32,6 +32,13 @@ def test_probing_a_release_again_gives_its_switches(any_real, tmp_path):
     done = add_release(version, tmp_path / "data")
     assert done.returncode == 0, done.stderr
     assert Store.read(tmp_path / "data").records[version]["switches"] == Store.read().records[version]["switches"]
+
+
+def test_a_whole_capture_gives_the_stored_records(any_real, request, tmp_path):
+    if not request.config.getoption("--releases"):
+        pytest.skip("it takes minutes, so it runs only with --releases")
+    done = add_release(any_real.releases[-1], tmp_path / "data", "--afresh")
+    assert done.stdout.strip().endswith("No difference."), done.stdout + done.stderr
 
 
 @pytest.mark.real

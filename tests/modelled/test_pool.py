@@ -28,6 +28,11 @@ def test_the_core_has_every_minor_from_4_40_on(store):
         assert following in ((major, minor + 1), (major + 1, 0))
 
 
+def test_no_other_release_lies_between_a_patch_and_its_stand_in(store):
+    for before, release in itertools.pairwise(["0.0.0", *store.versions]):
+        assert all(numbers(before) < numbers(patch) < numbers(release) for patch in store.index[release]["stands_for"])
+
+
 def test_the_data_stays_small():
     assert sum(file.stat().st_size for file in DATA.iterdir()) < 10_000_000
 

@@ -20,6 +20,7 @@ from .experiment import (
     decide,
     load,
     raised,
+    refused,
     switch,
     tokenizer_json,
     working,
@@ -72,7 +73,7 @@ def needs_model_config() -> bool:
 
 @switch
 def indexes_auto_map() -> bool:
-    return raised(load(auto_map={"AutoTokenizer": ["own.OnlyOne"]}))
+    return refused(load(auto_map={"AutoTokenizer": ["own.OnlyOne"]}), "IndexError")
 
 
 @switch

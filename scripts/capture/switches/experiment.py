@@ -70,6 +70,13 @@ def raised(loaded: Any) -> bool:
     return isinstance(loaded, BaseException)
 
 
+def refused(loaded: Any, sign: str) -> bool:
+    """Whether the load raised. Only an error with `sign` in its type or text is the one that the switch is about."""
+    if raised(loaded) and sign not in repr(loaded):
+        raise UnmodelledError(f"the probe saw {loaded!r}, and the model knows only a load or an error with {sign!r}")
+    return raised(loaded)
+
+
 def working(loaded: Any) -> Any:
     """The tokenizer of a load that the model takes to work on every release."""
     if raised(loaded) or loaded is False:

@@ -9,7 +9,7 @@ import transformers
 
 from .. import fixtures
 from .class_choice import generation
-from .experiment import TOKENIZER, decide, load, raised, switch, tokenizer_json, working
+from .experiment import TOKENIZER, decide, load, raised, refused, switch, tokenizer_json, working
 
 STAND_INS = ("tekken.json", "tokenizer.model", "tiktoken.model")
 
@@ -34,19 +34,19 @@ def saved_paths() -> str:
 
 @switch
 def reads_merge_pairs() -> bool:
-    return not raised(load({TOKENIZER: tokenizer_json(merges=fixtures.MERGES)}))
+    return not refused(load({TOKENIZER: tokenizer_json(merges=fixtures.MERGES)}), "ModelWrapper")
 
 
 @switch
 def accepts_zero_dropout() -> bool:
-    return not raised(load({TOKENIZER: tokenizer_json(dropout=0.0)}))
+    return not refused(load({TOKENIZER: tokenizer_json(dropout=0.0)}), "ModelWrapper")
 
 
 @switch
 def rebuilding_checks_whole_file() -> bool:
     content = tokenizer_json()
     del content["added_tokens"][0]["lstrip"]
-    return raised(load({TOKENIZER: content}, tokenizer_class="GPT2Tokenizer", added_tokens_decoder={}))
+    return refused(load({TOKENIZER: content}, tokenizer_class="GPT2Tokenizer", added_tokens_decoder={}), "lstrip")
 
 
 @switch

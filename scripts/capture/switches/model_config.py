@@ -12,7 +12,7 @@ import transformers
 
 from ..fixtures import Json
 from ..model_configs.subject import NONSENSE, exception_name
-from .experiment import MODEL_CONFIG, load, raised, switch
+from .experiment import MODEL_CONFIG, load, refused, switch
 
 #: Faults that every class inherits from the base class.
 GENERAL = {
@@ -27,7 +27,7 @@ GENERAL = {
 @switch
 def swallows_config_errors() -> bool:
     """`AutoConfig` raises a `TypeError` on this `auto_map`, and the bare config does not."""
-    return not raised(load({MODEL_CONFIG: {"model_type": "gpt2", "auto_map": 1}}, tokenizer_class=...))
+    return not refused(load({MODEL_CONFIG: {"model_type": "gpt2", "auto_map": 1}}, tokenizer_class=...), "TypeError")
 
 
 @switch

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import Any
 
 from .. import fixtures
-from .experiment import TOKENIZER, agreed, decide, load, raised, step, switch, tokenizer_json, working
+from .experiment import TOKENIZER, agreed, decide, load, raised, refused, step, switch, tokenizer_json, working
 from .tokens import fast_classes, load_class
 
 
 @switch
 def refuses_method_keys() -> bool:
-    return raised(load(tokenize=True))
+    return refused(load(tokenize=True), "AttributeError")
 
 
 @switch
@@ -23,12 +23,12 @@ def splits_special_tokens() -> bool:
 
 @switch
 def copies_input_names() -> bool:
-    return raised(load(model_input_names=None))
+    return refused(load(model_input_names=None), "TypeError")
 
 
 @switch
 def checks_control_tokens() -> bool:
-    return raised(load(chat_control_tokens="<own>"))
+    return refused(load(chat_control_tokens="<own>"), "chat_control_tokens")
 
 
 @switch

@@ -7,7 +7,7 @@ from typing import Any
 from .. import classes, names
 from ..fixtures import ROLES, Json, marker
 from .class_choice import generation
-from .experiment import TOKENIZER, agreed, decide, load, raised, switch, tokenizer_json, working
+from .experiment import TOKENIZER, agreed, decide, load, raised, refused, switch, tokenizer_json, working
 
 MAP = "special_tokens_map.json"
 LISTED = "<listed>"
@@ -38,13 +38,13 @@ def both_token_lists() -> str:
 
 @switch
 def dict_in_map_raises() -> bool:
-    return raised(load({MAP: {"extra_special_tokens": {"own_token": "<own>"}}}))
+    return refused(load({MAP: {"extra_special_tokens": {"own_token": "<own>"}}}), "AddedToken")
 
 
 @switch
 def special_flag_in_map_raises() -> bool:
     token = {"content": "<own>", "special": True}
-    in_role = raised(load({MAP: {"eos_token": token}}))
+    in_role = refused(load({MAP: {"eos_token": token}}), "TypeError")
     if generation() == "backends":
         return in_role
     return agreed(in_role, raised(load({MAP: {"additional_special_tokens": [token]}})))
@@ -54,10 +54,10 @@ def special_flag_in_map_raises() -> bool:
 def flag_without_token_raises() -> bool:
     files = {TOKENIZER: tokenizer_json() | {"post_processor": None}}
     if generation() != "backends":
-        return raised(load(files, tokenizer_class="LlamaTokenizer", add_bos_token=True, bos_token=None))
+        return refused(load(files, tokenizer_class="LlamaTokenizer", add_bos_token=True, bos_token=None), "bos_token")
     # With a tokenizer.json the flag is dropped before any class sees it.
     vocabulary = {TOKENIZER: ..., "vocab.json": {"a": 0}, "merges.txt": b""}
-    return raised(load(vocabulary, tokenizer_class="GPT2Tokenizer", add_bos_token=True, bos_token=None))
+    return refused(load(vocabulary, tokenizer_class="GPT2Tokenizer", add_bos_token=True, bos_token=None), "bos_token")
 
 
 @switch

@@ -1,11 +1,14 @@
 //! Chooses the fixes for one tokenizer: one at a time, each judged by scanning the result.
 
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
 use super::Draft;
 use crate::compare;
 use crate::engine::{Checked, Checker};
 use crate::limits;
-use crate::loaders::{self, transformers};
-use crate::loaders::{Outcome, Verdict};
+use crate::loaders::{self, Outcome, Verdict};
 use crate::report::finding::Severity;
 use crate::report::fix::{Fix, Safety};
 use crate::report::saved_secrets::SavedSecrets;
@@ -88,8 +91,7 @@ impl State {
         }
         let has_fix = findings.iter().any(|reported| reported.finding.fix.is_some());
         let is_compared = has_fix || !draft.changed.is_empty();
-        let outcomes =
-            if is_compared { loaders::load_each(&draft.folder, &transformers::loaders()) } else { Vec::new() };
+        let outcomes = if is_compared { loaders::load_each(&draft.folder, &loaders::all()) } else { Vec::new() };
         Ok(Self { draft, findings, outcomes, tried: Vec::new(), declined: Vec::new() })
     }
 
@@ -113,10 +115,17 @@ impl State {
             return Err("it would change nothing".into());
         }
         let next = Self::of(draft, checker)?;
+        let mut judged = HashSet::default();
         for (before, after) in self.outcomes.iter().zip(&next.outcomes) {
             // A fix for drift moves the other releases towards the reference, which must stay where it is.
             let is_pinned = rules::is_about_drift(rule) && checker.settings.loaders[0] == before.loader;
-            if let Some(harm) = harm(before, after, fix.safety == Safety::Safe || is_pinned) {
+            let must_keep_tokens = fix.safety == Safety::Safe || is_pinned;
+            // Releases that share a load share its tokenizer, so they are judged once.
+            let identity =
+                |outcome: &Outcome| (outcome.verdict, outcome.class, outcome.tokenizer.as_ref().map(Arc::as_ptr));
+            if judged.insert((identity(before), identity(after), must_keep_tokens))
+                && let Some(harm) = harm(before, after, must_keep_tokens)
+            {
                 return Err(format!("on {} {} it would {harm}", before.loader.runtime(), before.loader.version()));
             }
         }

@@ -10,3 +10,8 @@ pub use cause::{Cause, CauseKind, ConfigFault, Fault};
 pub use interface::{Load, Loader, Outcome, RemoteCode, load_each};
 pub use templates::Templates;
 pub use verdict::Verdict;
+
+/// Every loader that is modelled.
+pub fn all() -> Vec<Loader> {
+    transformers::loaders()
+}

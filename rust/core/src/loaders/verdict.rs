@@ -1,7 +1,7 @@
 //! Whether a tokenizer loads.
 
 /// The best first.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Verdict {
     Loads,
     Unknown,

@@ -15,7 +15,9 @@ pub(super) fn resolve(asked: &[String]) -> Result<(Vec<&'static Release>, Vec<St
     for version in asked {
         let release = modelled_release(version)?;
         if release.version != version {
-            notes.push(format!("transformers {version} is checked as {}", release.version));
+            let is_newer = Version::parse(version) > Version::parse(Release::newest().version);
+            let caution = if is_newer { ", the newest modelled release, which may behave differently" } else { "" };
+            notes.push(format!("transformers {version} is checked as {}{caution}", release.version));
         }
         if !releases.iter().any(|chosen: &&Release| chosen.version == release.version) {
             releases.push(release);

@@ -29,6 +29,10 @@ pub enum Fault {
         description: String,
     },
     ZeroDropout,
+    StepTooNew {
+        key: Key,
+        name: &'static str,
+    },
     MalformedMerge {
         line: usize,
     },
@@ -263,6 +267,7 @@ impl Fault {
             Self::Damaged { .. } | Self::NotAnObject { .. } | Self::VocabularyNotAnObject => CauseKind::DamagedFile,
             Self::Rejected { .. }
             | Self::ZeroDropout
+            | Self::StepTooNew { .. }
             | Self::MalformedMerge { .. }
             | Self::MergeTokenUnknown { .. } => CauseKind::RejectedByLibrary,
             Self::MergesAsPairs => CauseKind::MergesAsPairs,

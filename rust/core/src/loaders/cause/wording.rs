@@ -14,6 +14,9 @@ pub(super) fn reason(fault: &Fault, file: &str) -> String {
 
         Fault::Rejected { description } => description.clone(),
         Fault::ZeroDropout => "`dropout` is zero, where this release's `tokenizers` library only accepts null".into(),
+        Fault::StepTooNew { key, name } => {
+            format!("`{key}` has a `{name}` step, which this release's `tokenizers` library does not have yet")
+        }
         Fault::MalformedMerge { line } => format!("line {line} of {file} is not a pair of tokens"),
         Fault::MergeTokenUnknown { token } => {
             format!("a merge needs the token {}, which vocab.json lacks", quoted(token))

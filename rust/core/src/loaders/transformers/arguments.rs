@@ -199,7 +199,7 @@ impl<'a> Arguments<'a> {
         });
         let additional_in_config = additional[0].filter(|_| additional_counts);
         let extra_in_config = extra[0].filter(|extra| additional_in_config.is_none() || extra.value.is_truthy());
-        // Under its own name, special_tokens_map.json can still replace it.
+        // A release that renames the config's `additional_special_tokens` then ignores that key in the map.
         let is_renamed = additional_in_config.is_some()
             && (extra[0].is_none() || extra_in_config.is_none() && both() == BothTokenLists::BesideEmptyOrDict);
         let has_list = extra_in_config.is_some_and(|extra| extra.members().is_none())
@@ -225,7 +225,8 @@ impl<'a> Arguments<'a> {
             return;
         };
         let facts = attempt.facts;
-        // Each release passes `special` itself for the objects in a list of `extra_special_tokens`, and some for all.
+        // transformers passes `special=True` itself, so an object that also has the key raises. Every release does that
+        // for `extra_special_tokens`, and some for the other list too.
         let has_special = |item: &Value| takes_any_object && item.get("special").is_some();
         let tokens = self.extra.get_or_insert_default();
         tokens.reserve(items.len());

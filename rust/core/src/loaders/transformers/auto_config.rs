@@ -67,10 +67,11 @@ impl<'a> AutoConfig<'a> {
 }
 
 fn type_in_path(attempt: &Attempt) -> Option<&'static str> {
-    let found = attempt.facts.model_types_in(&attempt.folder.name);
-    if found.is_empty() || !attempt.facts.guesses_type_from_path() {
+    // The search is slow enough to show in a scan of configs, so the switch comes first.
+    if !attempt.facts.guesses_type_from_path() {
         return None;
     }
+    let found = attempt.facts.model_types_in(&attempt.folder.name);
     let length = found.iter().map(|name| name.len()).max()?;
     let longest: Vec<_> = found.into_iter().filter(|name| name.len() == length).collect();
     match longest[..] {

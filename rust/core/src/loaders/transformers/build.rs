@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::added_tokens::AddedTokens;
 use super::arguments::{Given, Spelled};
-use super::attempt::Attempt;
+use super::attempt::{Attempt, Place};
 use super::captured::classes::{Defaults, MergeRecipe, Recipe, Splice};
 use super::route::{Inputs, Plan};
 use super::special_tokens::{self, SpecialTokens};
@@ -12,11 +12,12 @@ use super::steps::{self, Lacking, Markers, StepBuilder};
 use super::{library, mistral, settings, token_checks};
 use crate::files::names::{VOCAB_JSON, VOCAB_TXT};
 use crate::formats::json::Value;
+use crate::loaders::Fault;
 use crate::tokenizer::{Backend, Extra, MergeList, Named, Pipeline, PythonBackend, Source, Tokenizer, Vocabulary};
 
 pub(super) fn effective(
     attempt: &mut Attempt,
-    (class, defaults): (&str, &Defaults),
+    (class, defaults): (&'static str, &Defaults),
     mut special: SpecialTokens,
     planned: Option<(Plan, Inputs)>,
 ) -> Tokenizer {
@@ -63,10 +64,14 @@ pub(super) fn effective(
             if attempt.is_set("add_prefix_space") && attempt.facts.spreads_prefix_space().contains(&class) {
                 steps::spread_prefix_space(&mut pipeline.pre_tokenizer);
             }
-            token_checks::check_lacking(attempt, &lacking);
+            token_checks::check_lacking(attempt, &lacking, &special);
             token_checks::check_empty(attempt, &recipe, &special);
             token_checks::check_in_vocabulary(attempt, defaults, &special, &vocabulary);
             library::check(attempt, &inputs, &pipeline);
+            let lacks_decoder = inputs.tokenizer_json.is_some_and(|file| file.decoder.is_none());
+            if lacks_decoder && attempt.facts.needs_decoder().contains(&class) {
+                attempt.fail(Place::setting("tokenizer_class"), Fault::StepUnfit { class, step: "decoder" });
+            }
             mistral::patch(attempt, &mut pipeline);
             effective.cleans_up_spaces = effective.cleans_up_spaces && !skips_clean_up(attempt, &pipeline);
             effective.split_special_tokens = effective.split_special_tokens && attempt.facts.splits_special_tokens();

@@ -5,7 +5,7 @@ use super::route::Inputs;
 use crate::files::names::{MERGES, TOKENIZER_JSON, VOCAB_JSON};
 use crate::files::{Part, TokenizerJson};
 use crate::loaders::Fault;
-use crate::tokenizer::steps::Algorithm;
+use crate::tokenizer::steps::{Algorithm, Step, Steps};
 use crate::tokenizer::{MergeList, Pipeline};
 
 pub(super) fn check(attempt: &mut Attempt, inputs: &Inputs, pipeline: &Pipeline) {
@@ -38,10 +38,21 @@ fn check_tokenizer_json(attempt: &mut Attempt, file: &TokenizerJson, pipeline: &
     if file.model.as_bpe().is_some_and(|bpe| bpe.dropout == Some(0.0)) && !attempt.facts.accepts_zero_dropout() {
         attempt.fail(Place::pointer(TOKENIZER_JSON, "/model/dropout"), Fault::ZeroDropout);
     }
+    check_step_types(attempt, "normalizer", &file.normalizer);
+    check_step_types(attempt, "pre_tokenizer", &file.pre_tokenizer);
+    check_step_types(attempt, "post_processor", &file.post_processor);
+    check_step_types(attempt, "decoder", &file.decoder);
     if file.model.prefix() != pipeline.model.prefix()
         && let Some(token) = unknown_merge_token(pipeline)
     {
         attempt.fail(Place::setting("tokenizer_class"), Fault::PrefixIgnored { token });
+    }
+}
+
+fn check_step_types<T: Step>(attempt: &mut Attempt, key: &'static str, steps: &Steps<T>) {
+    let Some(missing) = attempt.facts.missing_steps().get(key) else { return };
+    if let Some((pointer, name)) = steps.locate(&|step| missing.iter().find(|name| **name == step.name())) {
+        attempt.fail(Place::pointer(TOKENIZER_JSON, &format!("/{key}{pointer}")), Fault::StepTooNew { key, name });
     }
 }
 

@@ -112,7 +112,7 @@ impl<'r, 'a> Route<'r, 'a> {
         let file = self.attempt.open(TOKENIZER_JSON, &self.attempt.folder.tokenizer_json)?;
         self.inputs.tokenizer_json = Some(file);
         let own = self.table(&["json:", file.algorithm.unwrap_or(Algorithm::Bpe).as_str()].concat())?;
-        // The settings were varied on the class's usual model only. They act alike on any other.
+        // The capture varies the settings only with the class's usual algorithm, so that table serves for the others.
         let tables = self.class.routes.iter().filter(|(key, _)| key.starts_with("json:"));
         let usual =
             tables.map(|(_, table)| table.get()).find(|table| !table.inputs.is_empty() || !table.refused.is_empty());

@@ -13,7 +13,7 @@ use crate::tokenizer::{ROLES, Vocabulary};
 
 pub(super) fn check_given(attempt: &mut Attempt, arguments: &Arguments, class: &'static str, defaults: &Defaults) {
     for (role, slot) in ROLES.into_iter().zip(&arguments.roles) {
-        // Where a flag asks for the token, the post-processor decides.
+        // On v4 a null BOS or EOS raises only if its `add_*_token` flag is set, which `check_lacking` covers.
         let follows_flag = !attempt.has_backends() && matches!(role, "bos_token" | "eos_token");
         if matches!(slot, Slot::Null) && defaults.required_tokens.contains(&role) && !follows_flag {
             attempt.fail(Place::setting(role), Fault::RequiredTokenNull { role, class });
@@ -32,10 +32,16 @@ pub(super) fn check_given(attempt: &mut Attempt, arguments: &Arguments, class: &
 }
 
 /// Notes the tokens that the post-processor asks for and that are not there.
-pub(super) fn check_lacking(attempt: &mut Attempt, lacking: &Lacking) {
-    // The first v5 already forgives a missing `eos_token`.
-    let raises = |role: &&String| *role == "bos_token" || !attempt.has_backends();
-    if let Some(role) = lacking.roles.iter().find(raises).filter(|_| attempt.facts.flag_without_token_raises()) {
+pub(super) fn check_lacking(attempt: &mut Attempt, lacking: &Lacking, special: &SpecialTokens) {
+    // Without tokenizer.json, v5's base class heeds the flag even if the class then sets its own post-processor.
+    let base_lacks_bos = attempt.folder.tokenizer_json.is_absent()
+        && attempt.is_set("add_bos_token")
+        && special.content("bos_token").is_none()
+        && attempt.has_backends();
+    let mut roles = lacking.roles.iter().map(String::as_str).chain(base_lacks_bos.then_some("bos_token"));
+    // No v5 release raises for a missing `eos_token`.
+    let raises = |role: &&str| *role == "bos_token" || !attempt.has_backends();
+    if let Some(role) = roles.find(raises).filter(|_| attempt.facts.flag_without_token_raises()) {
         attempt.fail(Place::setting(role), Fault::FramingTokenNull { role: role.into() });
     }
     if let Some(token) = &lacking.token {

@@ -9,7 +9,7 @@ use super::release::Release;
 use super::release_set::ReleaseSet;
 
 /// A load that reads a release only through this has the same outcome on every release that still agrees at its end.
-/// So the loader reads a switch last, once the folder has shown that the switch matters.
+/// Each read narrows that set, so the loader tests the folder first and reads a switch only where it matters.
 pub struct Facts {
     release: &'static Release,
     agreeing: Cell<ReleaseSet>,

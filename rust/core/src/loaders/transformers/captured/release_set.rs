@@ -6,6 +6,7 @@ pub(super) const INDEX: &str = include_str!("../data/releases.jsonl");
 const WORD: usize = u64::BITS as usize;
 const WORDS: usize = line_count(INDEX.as_bytes()).div_ceil(WORD);
 
+/// The words are a fixed array, sized by the index, so that a set is `Copy` and fits in a `Cell`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct ReleaseSet([u64; WORDS]);
 

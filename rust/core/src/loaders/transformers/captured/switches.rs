@@ -114,6 +114,10 @@ switches! {{
     clears_special_flags: Vec<Name>,
     /// The classes that also hand `add_prefix_space` to the steps inside a sequence.
     spreads_prefix_space: Vec<Name>,
+    /// The classes that raise on a tokenizer.json whose `decoder` is null.
+    needs_decoder: Vec<Name>,
+    /// The types of step that its `tokenizers` library does not have yet, by their key in tokenizer.json.
+    missing_steps: HashMap<Name, Vec<Name>>,
     /// The step that `fix_mistral_regex` puts first.
     mistral_split: serde_json::Value,
     /// The faults of config.json that every config class inherits, by name.
