@@ -19,5 +19,12 @@ def test_every_rule_has_an_example(kind):
     assert {example.rule for example in examples if isinstance(example, kind)} == RULES
 
 
+def test_help_is_written_in_sentences():
+    lines = [line for file in SNAPSHOTS.iterdir() for line in file.read_text(encoding="utf-8").splitlines()]
+    helps = {line.removeprefix("  help: ") for line in lines if line.startswith("  help: ")}
+    assert helps
+    assert [text for text in helps if text[0].islower() or text[-1] not in ".?"] == []
+
+
 def test_snapshots_belong_to_rules():
     assert {file.stem for file in SNAPSHOTS.iterdir()} == RULES

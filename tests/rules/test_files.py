@@ -72,6 +72,12 @@ class TestFiles(RuleExamples):
         refused("merges.txt", GPT2_FILES.put("merges.txt", "#version: 0.2\nz q\n")),
         Passing("rejected-by-tokenizers", GENERIC.edit(TJ, "model", type=DROP)),
         Failing("rejected-by-tokenizers", GENERIC.edit(TJ, "model", dropout=0.0), "zero dropout", releases=["4.44.2"]),
+        Failing(
+            "rejected-by-tokenizers",
+            GENERIC.edit(TJ, pre_tokenizer={"type": "FixedLength"}),
+            "step of a newer library",
+            releases=["4.44.2"],
+        ),
         Passing("rejected-by-tokenizers", BERT),
         Failing("misnamed-file", GENERIC.without(TC).put("Tokenizer_Config.JSON", GENERIC.raw(TC))),
         Passing("misnamed-file", GENERIC.put("README.md", "")),

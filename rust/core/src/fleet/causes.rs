@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::rows::{Found, Member, ReleaseSet, Releases, Tokenizer};
+use super::rows::{Found, Member, Places, Releases, Tokenizer};
 use crate::report::finding::Severity;
 use crate::report::fix::Safety;
 
@@ -47,7 +47,7 @@ struct Affected<'a> {
 /// The gravest first, then those that affect the most tokenizers.
 pub(super) fn of<'a>(fleet: &[Tokenizer<'a>], releases: &Releases<'a>) -> Vec<Cause<'a>> {
     let key = |found: &Found<'a>| (found.rule, found.severity);
-    let mut affected = HashMap::<_, (Vec<Affected>, ReleaseSet)>::default();
+    let mut affected = HashMap::<_, (Vec<Affected>, Places)>::default();
     let mut own = Vec::<&Found>::new();
     for tokenizer in fleet {
         own.clear();

@@ -14,7 +14,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-pub use rows::{Found, Judged, Member, ReleaseSet, Releases};
+pub use rows::{Found, Judged, Member, Places, Releases};
 
 use causes::{Cause, Repairable};
 use rows::Tokenizer;

@@ -33,7 +33,7 @@ pub struct Found<'a> {
     pub message: &'a str,
     pub help: Option<&'a str>,
     pub fix: Option<&'a str>,
-    pub releases: ReleaseSet,
+    pub releases: Places,
 }
 
 impl Found<'_> {
@@ -43,7 +43,7 @@ impl Found<'_> {
 }
 
 /// Some of a scan's releases, by their places in its list.
-pub type ReleaseSet = BitSet;
+pub type Places = BitSet;
 
 /// A scan's releases, the reference first.
 #[derive(Debug)]
@@ -57,11 +57,11 @@ impl<'a> Releases<'a> {
         Self { versions, places: versions.iter().copied().zip(0..).collect() }
     }
 
-    pub fn set_of<'v>(&self, versions: impl Iterator<Item = &'v str>) -> ReleaseSet {
+    pub fn set_of<'v>(&self, versions: impl Iterator<Item = &'v str>) -> Places {
         versions.filter_map(|version| self.places.get(version).copied()).collect()
     }
 
-    pub(super) fn versions_in(&self, set: &ReleaseSet) -> Vec<&'a str> {
+    pub(super) fn versions_in(&self, set: &Places) -> Vec<&'a str> {
         set.iter().map(|place| self.versions[place]).collect()
     }
 

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::rows::{Found, ReleaseSet, Releases, Tokenizer};
+use super::rows::{Found, Places, Releases, Tokenizer};
 use super::state::State;
 use crate::loaders::transformers::Timeline;
 use crate::report::finding::Severity;
@@ -41,17 +41,17 @@ struct Group<'a> {
     rules: BTreeMap<&'a str, usize>,
 }
 
-/// By kind, the largest first. Among a few releases a shift is about one. Among many it is about all that affect its
-/// tokenizers in that way, so a tokenizer is named once for a kind.
+/// The shifts are sorted by kind, then by size. With few releases, each shift is about one release. With many, a shift
+/// lists every release that affects its tokenizers in that way, so a tokenizer is named once for each kind.
 pub(super) fn of<'a>(fleet: &[Tokenizer<'a>], releases: &Releases<'a>) -> Vec<Shift<'a>> {
     let is_crowded = Timeline::new(releases.versions).is_crowded();
     KINDS.into_iter().flat_map(|kind| of_kind(kind, fleet, releases, is_crowded)).collect()
 }
 
 fn of_kind<'a>(kind: Kind, fleet: &[Tokenizer<'a>], releases: &Releases<'a>, is_crowded: bool) -> Vec<Shift<'a>> {
-    let mut groups = IndexMap::<ReleaseSet, Group>::new();
+    let mut groups = IndexMap::<Places, Group>::new();
     for tokenizer in fleet {
-        let mut add = |places: ReleaseSet| {
+        let mut add = |places: Places| {
             let explaining =
                 tokenizer.findings.iter().filter(|found| places.iter().any(|place| kind.is_explained_by(found, place)));
             let mut rules: Vec<_> = explaining.map(|found| found.rule).collect();
@@ -63,15 +63,15 @@ fn of_kind<'a>(kind: Kind, fleet: &[Tokenizer<'a>], releases: &Releases<'a>, is_
                 *group.rules.entry(rule).or_default() += 1;
             }
         };
-        let affected: ReleaseSet =
+        let affected: Places =
             (0..tokenizer.states.len()).filter(|&place| kind.holds(tokenizer, place, is_crowded)).collect();
         if !is_crowded {
-            affected.iter().filter(|&place| place > 0).for_each(|place| add(ReleaseSet::from_iter([place])));
+            affected.iter().filter(|&place| place > 0).for_each(|place| add(Places::from_iter([place])));
         } else if !affected.is_empty() {
             add(affected);
         }
     }
-    let shift = |(places, group): (ReleaseSet, Group<'a>)| {
+    let shift = |(places, group): (Places, Group<'a>)| {
         let mut rules = Vec::from_iter(group.rules);
         rules.sort_by_key(|&(_, count)| Reverse(count));
         Shift { kind, releases: releases.versions_in(&places), names: group.names, rules }
@@ -92,7 +92,7 @@ impl Kind {
                 was.loads() && now.loads() && tokenizer.findings.iter().any(|found| self.is_explained_by(found, place))
             }
             Self::Recovers => now == State::Recovers,
-            // A shift among many releases says where the verdict is unknown, and the reference may be one of those.
+            // With many releases, an unknown reference would put them all in this shift, so only their own verdicts count.
             Self::Unknown => now == State::Unknown || (was == State::Unknown && !is_crowded),
         }
     }

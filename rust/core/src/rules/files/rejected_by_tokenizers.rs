@@ -1,5 +1,5 @@
 use crate::files::{Part, names};
-use crate::loaders::CauseKind;
+use crate::loaders::{CauseKind, Fault};
 use crate::rules::{Context, Finding, Report, Severity};
 
 rule! {
@@ -39,6 +39,7 @@ fn check(context: &Context, report: &mut Report) {
         let rejection = rejections.iter().find(|rejection| cause.pointer.as_ref() == Some(&rejection.pointer));
         let help = match rejection {
             _ if cause.file == names::MERGES => remedy(Part::Merges),
+            _ if matches!(cause.fault, Fault::StepTooNew { .. }) => "Require a newer release of transformers.",
             Some(rejection) => remedy(rejection.part),
             None => remedy(Part::Model),
         };

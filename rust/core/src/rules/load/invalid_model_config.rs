@@ -11,7 +11,7 @@ rule! {
     /// peculiar to one model type are not covered; `scanner verify` runs them all.
     ///
     /// ## Why it is bad
-    /// v5 builds the model's config before it loads any tokenizer, and from 5.8 on it lets most errors from that
+    /// v5 builds the model's config before it loads any tokenizer, and from 5.4 on it lets most errors from that
     /// through. v4 does so only when tokenizer_config.json names no class. So a config.json that has worked for years can
     /// stop the tokenizer from loading after an upgrade.
     ///

@@ -38,6 +38,6 @@ fn check(context: &Context, report: &mut Report) {
         let pointer = saved.pointer();
         let fix = is_keyed.then(|| Fix::unsafe_([Edit::remove(saved.file, &pointer)]));
         let found = Finding::new(saved.file, format!("{kind} is saved here, where anyone with the files can use it"));
-        report.add(found.at(pointer).help("revoke it, since the history keeps it, and then delete it here").fix(fix));
+        report.add(found.at(pointer).help("Revoke it, since the history keeps it, and then delete it here.").fix(fix));
     });
 }

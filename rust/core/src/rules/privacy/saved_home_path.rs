@@ -35,7 +35,7 @@ fn check(context: &Context, report: &mut Report) {
         let subject =
             if count == 1 { "this path gives".to_owned() } else { format!("this path and {} more give", count - 1) };
         let found = Finding::new(file, format!("{subject} away the name of someone's home folder"));
-        report.add(found.at(pointer).help("delete the key, or write the model's Hub id in place of the path"));
+        report.add(found.at(pointer).help("Delete the key, or write the model's Hub id in place of the path."));
     }
 }
 

@@ -30,7 +30,7 @@ fn check(context: &Context, report: &mut Report) {
             .is_some_and(|(named_in, class)| named_in.file == map.file && missing_file(folder, class).is_some());
         let is_fatal = lacks_tokenizer && context.outcomes.iter().any(|it| it.remote_code == RemoteCode::Required);
         let message = format!("loading with `trust_remote_code=True` raises, as the folder lacks {files}");
-        let help = "copy the code from the model this one came from, or delete the entries that name it";
+        let help = "Copy the code from the model this one came from, or delete the entries that name it.";
         let severity = if is_fatal { Severity::Error } else { Severity::Warning };
         report.add(Finding::new(map.file, message).at(POINTER).help(help).severity(severity));
     }

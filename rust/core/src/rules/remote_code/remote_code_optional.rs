@@ -34,7 +34,7 @@ fn check(context: &Context, report: &mut Report) {
             let classes = map.classes().filter(|class| !(is_reported && class.is_tokenizer()));
             let Some(users) = quoted_list(classes.map(|class| class.key)) else { continue };
             let message = format!("`trust_remote_code=True` runs the repository's own code for {users}");
-            let help = "review the code before trusting it, and delete the entries that a built-in class has replaced";
+            let help = "Review the code before trusting it, and delete the entries that a built-in class has replaced.";
             report.add(Finding::new(map.file, message).at(POINTER).help(help).on(outcome.loader));
         }
     }

@@ -28,7 +28,7 @@ fn check(context: &Context, report: &mut Report) {
         let others = map.classes().filter_map(|class| class.repo).filter(|repo| !repo.eq_ignore_ascii_case(name));
         let Some(repos) = quoted_list(others) else { continue };
         let message = format!("`trust_remote_code=True` downloads and runs code from another repository, {repos}");
-        let help = "copy the files here and drop the part up to `--`, or pass `code_revision` to pin them";
+        let help = "Copy the files here and drop the part up to `--`, or pass `code_revision` to pin them.";
         report.add(Finding::new(map.file, message).at(POINTER).help(help));
     }
 }

@@ -24,7 +24,7 @@ rule! {
     needs: [Load],
 }
 
-const TRUST: &str = "review the code, then load a pinned `revision` with `trust_remote_code=True`";
+const TRUST: &str = "Review the code, then load a pinned `revision` with `trust_remote_code=True`.";
 
 fn check(context: &Context, report: &mut Report) {
     let folder = context.folder;
@@ -34,7 +34,7 @@ fn check(context: &Context, report: &mut Report) {
             names_model_config |= cause.file == names::MODEL_CONFIG;
             let help = if folder.tokenizer_json.read().is_some() {
                 format!(
-                    "{TRUST}; or, if tokenizer.json is the whole tokenizer, name the class `PreTrainedTokenizerFast`"
+                    "{TRUST} Or, if tokenizer.json is the whole tokenizer, name the class `PreTrainedTokenizerFast`."
                 )
             } else {
                 TRUST.to_owned()
@@ -49,7 +49,7 @@ fn check(context: &Context, report: &mut Report) {
                 quoted(class.path)
             );
             let found = Finding::new(map.file, message).at(map.tokenizer_pointer());
-            report.add(found.help("scan the whole folder to settle it").on(outcome.loader));
+            report.add(found.help("Scan the whole folder to settle it.").on(outcome.loader));
         }
         if !names_model_config && model_needs_code(folder, outcome.loader) {
             let message = "the model loads only with `trust_remote_code=True`, as its type is not built in";

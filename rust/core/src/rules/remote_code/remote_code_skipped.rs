@@ -39,7 +39,7 @@ fn check(context: &Context, report: &mut Report) {
             "the repository's tokenizer {} is skipped without a warning, and a built-in class is used",
             quoted(class.path)
         );
-        let help = "pass `trust_remote_code=True` if the code matters; if it does not, delete the entry";
+        let help = "Pass `trust_remote_code=True` if the code matters; if it does not, delete the entry.";
         let severity = if is_intended { Severity::Info } else { Severity::Warning };
         let found = Finding::new(map.file, message).at(map.tokenizer_pointer()).help(help);
         report.add(found.severity(severity).on(outcome.loader));

@@ -30,42 +30,42 @@ fn check(context: &Context, report: &mut Report) {
         let (message, help, severity) = match lost {
             Lost::Question if template.stored.text.trim().is_empty() => (
                 "the chat template is empty, so every prompt is empty",
-                "restore the template, or delete it",
+                "Restore the template, or delete it.",
                 severity(usage, true),
             ),
             Lost::Question if !template.inspection.reads_messages => (
                 "the chat template never reads `messages`, so every conversation gives the same prompt",
-                "write a Jinja template that loops over `messages`; a template's name or a format string is not one",
+                "Write a Jinja template that loops over `messages`; a template's name or a format string is not one.",
                 severity(usage, true),
             ),
             Lost::Question if has_processor(context.folder) => (
                 "the chat template leaves the user's text out of the prompt, and may take only audio or images",
-                "if the model takes text, print the `content` of messages whose `role` is `user`",
+                "If the model takes text, print the `content` of messages whose `role` is `user`.",
                 Severity::Info,
             ),
             Lost::Question => (
                 "the chat template leaves the user's message out of the prompt",
-                "print the `content` of messages whose `role` is `user`",
+                "Print the `content` of messages whose `role` is `user`.",
                 Severity::Warning,
             ),
             Lost::Reply => (
                 "the chat template leaves the assistant's replies out of the prompt",
-                "print the `content` of messages whose `role` is `assistant`, or refuse them with `raise_exception`",
+                "Print the `content` of messages whose `role` is `assistant`, or refuse them with `raise_exception`.",
                 Severity::Warning,
             ),
             Lost::History => (
                 "the chat template leaves some turns of a longer conversation out of the prompt",
-                "print every message, or refuse longer conversations with `raise_exception`",
+                "Print every message, or refuse longer conversations with `raise_exception`.",
                 Severity::Warning,
             ),
             Lost::System => (
                 "the chat template silently leaves the system message out of the prompt",
-                "print it, join it to the first user message, or refuse it with `raise_exception`",
+                "Print it, join it to the first user message, or refuse it with `raise_exception`.",
                 Severity::Warning,
             ),
             Lost::PlainText => (
                 "the chat template takes content only as a list of parts, and leaves a plain string out of the prompt",
-                "add a branch for `message.content is string`",
+                "Add a branch for `message.content is string`.",
                 Severity::Info,
             ),
         };

@@ -30,14 +30,14 @@ fn check(context: &Context, report: &mut Report) {
                 format!(
                     "the chat template ignores `add_generation_prompt`, so prompts lack the {header:?} that opens a reply"
                 ),
-                "print that text at the end, under `{% if add_generation_prompt %}`",
+                "Print that text at the end, under `{% if add_generation_prompt %}`.",
                 Severity::Warning,
             ),
             Some(GenerationPrompt::Always(header)) => (
                 format!(
                     "the chat template ignores `add_generation_prompt`, so finished conversations also end in {header:?}"
                 ),
-                "put the text that opens a reply under `{% if add_generation_prompt %}`",
+                "Put the text that opens a reply under `{% if add_generation_prompt %}`.",
                 Severity::Info,
             ),
             None => continue,

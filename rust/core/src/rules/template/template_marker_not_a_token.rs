@@ -41,9 +41,9 @@ fn check(context: &Context, report: &mut Report) {
         let effect = ender.map_or(String::new(), |ender| format!(", so generation cannot stop on `{ender}`"));
         let message = format!("the chat template prints {markers}, which the tokenizer splits into pieces{effect}");
         let help = match look_alike {
-            Some((marker, token)) => format!("write the token `{token}` in place of `{marker}`"),
-            None => "unless the model was trained this way, use its own template, or add the markers as special \
-                     tokens and train their embeddings"
+            Some((marker, token)) => format!("Write the token `{token}` in place of `{marker}`."),
+            None => "Unless the model was trained this way, use its own template, or add the markers as special \
+                     tokens and train their embeddings."
                 .to_owned(),
         };
         let severity = if ender.is_some() || look_alike.is_some() { Severity::Warning } else { Severity::Info };

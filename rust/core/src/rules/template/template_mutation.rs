@@ -23,7 +23,7 @@ rule! {
     needs: [Templates],
 }
 
-const HELP: &str = "build a new value in a namespace, as in `{% set ns.items = ns.items + [item] %}`";
+const HELP: &str = "Build a new value in a namespace, as in `{% set ns.items = ns.items + [item] %}`.";
 
 fn check(context: &Context, report: &mut Report) {
     for (template, usage) in context.templates.uses() {

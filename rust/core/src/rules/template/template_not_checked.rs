@@ -36,7 +36,7 @@ fn check(context: &Context, report: &mut Report) {
         } else {
             let message = format!("the chat template was not fully checked, as scanner cannot render this: {failure}");
             let found = finding(&template.stored, failure.offset, message);
-            report.add(found.help("try it with `apply_chat_template`; this is no fault in the template"));
+            report.add(found.help("Try it with `apply_chat_template`; this is no fault in the template."));
         }
     }
 }

@@ -30,6 +30,6 @@ fn check(context: &Context, report: &mut Report) {
         let deeds = reaches.iter().map(|reach| reach.what.as_str()).collect::<Vec<_>>().join(" and ");
         let message = format!("the chat template {deeds}, which can lead to running code outside a sandbox");
         let found = finding(&template.stored, Some(first.offset), message);
-        report.add(found.help("remove it, and until then render this template only in a sandbox"));
+        report.add(found.help("Remove it, and until then render this template only in a sandbox."));
     }
 }

@@ -33,7 +33,7 @@ fn check(context: &Context, report: &mut Report) {
             let message = format!("the chat template raises on {}: {failure}", probe.description());
             let found = finding(&template.stored, failure.offset, message).about(probe.description());
             let found =
-                found.help("correct this expression, or put it under an `if` that checks for the value it needs");
+                found.help("Correct this expression, or put it under an `if` that checks for the value it needs.");
             report.add(found.severity(severity(usage, probe.is_ordinary())).on(usage.outcome.loader));
         }
     }
@@ -41,7 +41,7 @@ fn check(context: &Context, report: &mut Report) {
         if let Some(refusal) = &usage.review.refusal {
             let message = format!("the chat template refuses every plain conversation, saying \"{refusal}\"");
             let found = finding(&template.stored, refusal.offset, message).about("refusal");
-            let found = found.help("if that is intended, show the input it takes in the model card");
+            let found = found.help("If that is intended, show the input it takes in the model card.");
             report.add(found.severity(Severity::Info).on(usage.outcome.loader));
         }
     }

@@ -12,8 +12,9 @@ rule! {
     /// of processor_config.json. Line ends and a final newline do not count.
     ///
     /// ## Why it is bad
-    /// Each reader takes a different one. The tokenizer prefers the file, while 4.44.2 and tools that read only the
-    /// config take the key, and a processor prefers chat_template.json. An edit to the wrong copy does nothing.
+    /// Each reader takes a different one. The tokenizer prefers the file, while releases before 4.47 and tools that
+    /// read only the config take the key, and a processor prefers chat_template.json. An edit to the wrong copy does
+    /// nothing.
     ///
     /// ## Example
     /// A corrected `chat_template` in tokenizer_config.json, beside the old chat_template.jinja. Keep one, or make them
@@ -45,6 +46,6 @@ fn check(context: &Context, report: &mut Report) {
         let file = first.stored.file.to_owned().into();
         let other = Related { file, pointer: first.stored.pointer.clone(), label: "the other template" };
         let found = finding(stored, None, message).related(other);
-        report.add(found.help("delete the stale copy, or make the two equal").fix(fix));
+        report.add(found.help("Delete the stale copy, or make the two equal.").fix(fix));
     }
 }

@@ -29,9 +29,9 @@ fn check(context: &Context, report: &mut Report) {
         };
         let message = format!("the chat template does not compile, so every use of it raises: {failure}");
         let help = if template.inspection.failure.is_some() {
-            "correct the template, or copy it again from the model it came from"
+            "Correct the template, or copy it again from the model it came from."
         } else {
-            "rewrite the loop with `if`, or require a newer release"
+            "Rewrite the loop with `if`, or require a newer release."
         };
         let found = finding(&template.stored, failure.offset, message).help(help);
         report.add(found.severity(severity(usage, true)).on(usage.outcome.loader));

@@ -11,8 +11,8 @@ rule! {
     ///
     /// ## Why it is bad
     /// The template raises, prints "None", or loses the call. The caller can work around that, so it is only worth
-    /// knowing. It is a warning where an upgrade breaks a call that worked: 5.27.1 removes fields that are `None`, so
-    /// `message.content is none` is no longer true.
+    /// knowing. It is a warning where an upgrade breaks a call that worked: from 5.23 on, fields that are `None` are
+    /// removed, so `message.content is none` is no longer true.
     ///
     /// ## Example
     /// ```jinja
@@ -30,7 +30,7 @@ fn check(context: &Context, report: &mut Report) {
         if let Some(failure) = &review.needs_text_arguments {
             let message = format!("the chat template raises on a tool call whose `arguments` are a dict: {failure}");
             let found = finding(&template.stored, failure.offset, message).about("arguments");
-            report.add(found.help("print `arguments if arguments is string else arguments | tojson`").on(release));
+            report.add(found.help("Print `arguments if arguments is string else arguments | tojson`.").on(release));
         }
         let drops_null = release.templates().drops_null_fields;
         let Some(mishap) = (if drops_null { &review.on_absent_content } else { &review.on_null_content }) else {
@@ -51,6 +51,6 @@ fn check(context: &Context, report: &mut Report) {
         };
         let message = format!("the chat template {effect} a tool call whose `content` is None{cause}");
         let found = finding(&template.stored, offset, message).about("content").severity(severity);
-        report.add(found.help("test `not message.content`, and print `message.content or ''`").on(release));
+        report.add(found.help("Test `not message.content`, and print `message.content or ''`.").on(release));
     }
 }

@@ -61,10 +61,10 @@ fn check(context: &Context, report: &mut Report) {
         let id = outcome.working().and_then(|tokenizer| tokenizer.id(ender));
         let help = match id {
             Some(id) => {
-                format!("make it the `eos_token`, and add its id, {id}, to `eos_token_id` in generation_config.json")
+                format!("Make it the `eos_token`, and add its id, {id}, to `eos_token_id` in generation_config.json.")
             }
-            None => "if it is a token, make it the `eos_token` and add its id to `eos_token_id` in \
-                     generation_config.json; if not, the template is another model's"
+            None => "If it is a token, make it the `eos_token` and add its id to `eos_token_id` in \
+                     generation_config.json; if not, the template is another model's."
                 .to_owned(),
         };
         let fix = id.filter(|_| folder.generation_config.read().is_some()).map(|id| {

@@ -17,8 +17,8 @@ rule! {
     /// not reported, as base models and encoders need none.
     ///
     /// ## Why it is bad
-    /// `tokenizer.apply_chat_template` raises. A template that only a processor reads is a warning where the folder has
-    /// no processor, and otherwise only worth knowing.
+    /// `tokenizer.apply_chat_template` raises, or before 4.44 uses the class's default template. A template that only a
+    /// processor reads is a warning where the folder has no processor, and otherwise only worth knowing.
     ///
     /// ## Example
     /// A `chat_template` key beside additional_chat_templates/tool_use.jinja. Move the key's text to
@@ -64,28 +64,29 @@ fn explain(context: &Context, outcome: &Outcome) -> Option<Finding> {
 
     if let Some(key) = default_in(Store::Config) {
         let found = raises(key, "the files in additional_chat_templates/ displace this template");
-        return Some(found.help("move its text to chat_template.jinja"));
+        return Some(found.help("Move its text to chat_template.jinja."));
     }
     if let Some(named) = all().find(|stored| stored.store == in_effect) {
         let help = match in_effect {
-            Store::File => "add chat_template.jinja for plain chat",
-            _ => "name the template for plain chat `default`",
+            Store::File => "Add chat_template.jinja for plain chat.",
+            _ => "Name the template for plain chat `default`.",
         };
         return Some(raises(named, "none of the named templates is the default").help(help));
     }
     if let Some(file) = default_in(Store::File) {
         let copy = Edit::set(names::TOKENIZER_CONFIG, POINTER, Value::String(file.text.into()));
-        let fix = folder.tokenizer_config.read().map(|_| Fix::safe([copy]));
+        let is_sound = folder.chat_template_jinja.content().is_some_and(|file| file.unnoticed_damage.is_none());
+        let fix = folder.tokenizer_config.read().filter(|_| is_sound).map(|_| Fix::safe([copy]));
         let found = goes_without(file, "this release does not read template files").fix(fix);
         return Some(
-            found.help("copy the text into `chat_template` in tokenizer_config.json, or require a newer release"),
+            found.help("Copy the text into `chat_template` in tokenizer_config.json, or require a newer release."),
         );
     }
     not_a_template(folder).or_else(|| {
         let found =
             goes_without(default_in(Store::Processor)?, "only a processor reads this template, never the tokenizer");
         let severity = if has_processor(folder) { Severity::Info } else { Severity::Warning };
-        Some(found.help("move its text to chat_template.jinja, which both read").severity(severity))
+        Some(found.help("Move its text to chat_template.jinja, which both read.").severity(severity))
     })
 }
 
@@ -97,5 +98,5 @@ fn not_a_template(folder: &Folder) -> Option<Finding> {
         return None;
     }
     let found = Finding::new(names::TOKENIZER_CONFIG, "`apply_chat_template` raises, as `chat_template` holds no text");
-    Some(found.at(POINTER).help("make it a string of Jinja, or a list of objects with a `name` and a `template`"))
+    Some(found.at(POINTER).help("Make it a string of Jinja, or a list of objects with a `name` and a `template`."))
 }

@@ -48,11 +48,11 @@ fn check(context: &Context, report: &mut Report) {
 
 fn help(name: &str) -> &'static str {
     match name {
-        "fromjson" | "from_json" => "nothing parses JSON in a template: expect a dict, or print the text as it is",
-        "strftime_now" => "use it only `if strftime_now is defined`, or require a newer release",
-        "split" | "strip" | "startswith" | "endswith" => "call it as a method of the string, as in `text.split(',')`",
-        "len" => "use the `length` filter",
-        "str" => "use the `string` filter",
-        _ => "correct its spelling, or use one of Jinja2's built-in filters, tests or functions",
+        "fromjson" | "from_json" => "Nothing parses JSON in a template: expect a dict, or print the text as it is.",
+        "strftime_now" => "Use it only `if strftime_now is defined`, or require a newer release.",
+        "split" | "strip" | "startswith" | "endswith" => "Call it as a method of the string, as in `text.split(',')`.",
+        "len" => "Use the `length` filter.",
+        "str" => "Use the `string` filter.",
+        _ => "Correct its spelling, or use one of Jinja2's built-in filters, tests or functions.",
     }
 }

@@ -36,9 +36,9 @@ fn check(context: &Context, report: &mut Report) {
             };
             let message = format!("the chat template uses `{name}`, which is not set, so {effect}");
             let help = if matches!(name.as_str(), "bos_token" | "eos_token" | "pad_token" | "unk_token" | "sep_token") {
-                format!("set `{name}` in tokenizer_config.json, or take it out of the template")
+                format!("Set `{name}` in tokenizer_config.json, or take it out of the template.")
             } else {
-                "write the token's text in the template, which works on every release".to_owned()
+                "Write the token's text in the template, which works on every release.".to_owned()
             };
             let found = finding(&template.stored, Some(token.offset), message).help(help).about(name.to_string());
             report.add(found.severity(severity).on(usage.outcome.loader));
