@@ -7,7 +7,7 @@ import pytest
 import scanner
 from differential import mixes, truth
 from differential.score import score
-from support.real import RELEASES
+from support.real import DEFAULT_RELEASES, RELEASES
 
 QUICK_SEED, QUICK_COUNT = 2, 200
 
@@ -40,8 +40,19 @@ class TestRecordedSets:
         compared = result.counts["drift"] + result.counts["steady"]
         assert (compared > 100) == (release != RELEASES[0])
         assert_at_most(1, result.missed("drift missed"))
-        assert_at_most(0.05 * result.counts["steady"], result.missed("drift false"))
+        # The record has six texts, and the scan finds drift on others too. The next test confirms those.
+        assert_at_most(0.06 * result.counts["steady"], result.missed("drift false"))
         assert_at_most(0.10 * compared, result.missed("hedged"))
+
+
+def test_drift_beyond_the_recorded_texts_is_real(scores, data_set, real):
+    repos = data_set("wild") / "repos"
+    names = [miss.partition(": ")[0] for miss in scores("wild")[DEFAULT_RELEASES[1]].missed("drift false")]
+    assert names
+    for name in names:
+        texts = [scanner.scan(repos / name).rows("verdicts")[1]["differs_on"]]
+        before, after = (real.observe(release, repos / name, texts=texts)["ids"] for release in DEFAULT_RELEASES)
+        assert before != after, name
 
 
 def test_healthy_cases_have_no_error(data_set):

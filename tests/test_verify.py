@@ -124,7 +124,7 @@ def test_a_wrong_verdict_is_shown(cli, tmp_path, stand_in):
 
 @pytest.mark.parametrize(
     ("release", "predicted", "note"),
-    [("4.50.3", None, "4.50.3 is not modelled"), ("4.57.1", "loads", "compared with the verdicts for 4.57.6")],
+    [("4.39.3", None, "4.39.3 is not modelled"), ("4.57.5", "loads", "compared with the verdicts for 4.57.6")],
 )
 def test_any_release_is_accepted(cli, tmp_path, stand_in, release, predicted, note):
     done = cli(
