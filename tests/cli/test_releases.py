@@ -94,6 +94,12 @@ def test_a_release_stands_in_with_a_note(model, asked, note):
     assert (result.releases, result.notes) == (("4.44.2",), [note])
 
 
+def test_a_patch_after_the_newest_release_gets_a_caution(model):
+    patch = f"{NEWEST.rpartition('.')[0]}.99"
+    caution = "the newest modelled release, which may behave differently"
+    assert scanner.scan(model, transformers=patch).notes == [f"transformers {patch} is checked as {NEWEST}, {caution}"]
+
+
 def test_a_range_that_reaches_beyond_the_models_says_so(model):
     result = scanner.scan(model, transformers=f">=3,<={OLDEST}")
     assert result.releases[-1] == OLDEST

@@ -1,6 +1,8 @@
 //! The Unigram model: the split of a word with the best total score.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
+
+use foldhash::HashMap;
 
 use crate::tokenizer::bytes::byte_ids;
 use crate::tokenizer::{Rounding, Vocabulary};
@@ -14,6 +16,8 @@ pub(super) struct Unigram<'a> {
     unknown_id: Option<u32>,
     byte_fallback: bool,
     unknown_score: OnceCell<f64>,
+    /// Rounding prints and parses a score, which is too slow to repeat for each use of a token.
+    rounded: RefCell<HashMap<u32, f64>>,
 }
 
 /// The last token of the best split that ends at some byte.
@@ -26,7 +30,14 @@ struct Best {
 
 impl<'a> Unigram<'a> {
     pub fn new(vocabulary: &'a Vocabulary, rounding: Rounding, unknown_id: Option<u32>, byte_fallback: bool) -> Self {
-        Self { vocabulary, rounding, unknown_id, byte_fallback, unknown_score: OnceCell::new() }
+        Self {
+            vocabulary,
+            rounding,
+            unknown_id,
+            byte_fallback,
+            unknown_score: OnceCell::new(),
+            rounded: RefCell::default(),
+        }
     }
 
     pub fn encode(&self, word: &str) -> Option<Vec<u32>> {
@@ -63,7 +74,7 @@ impl<'a> Unigram<'a> {
                 let id = self.vocabulary.id(&word[start..end]);
                 let score = so_far
                     + match id {
-                        Some(id) => self.rounding.apply(self.vocabulary.score(id).unwrap_or_default()),
+                        Some(id) => self.score(id),
                         None if end == start + first.len_utf8() => self.unknown_score(),
                         None => continue,
                     };
@@ -73,6 +84,11 @@ impl<'a> Unigram<'a> {
             }
         }
         Some(best)
+    }
+
+    fn score(&self, id: u32) -> f64 {
+        let round = || self.rounding.apply(self.vocabulary.score(id).unwrap_or_default());
+        *self.rounded.borrow_mut().entry(id).or_insert_with(round)
     }
 
     fn unknown_score(&self) -> f64 {
