@@ -52,7 +52,7 @@ fn check_tokenizer_json(attempt: &mut Attempt, file: &TokenizerJson, pipeline: &
 fn check_step_types<T: Step>(attempt: &mut Attempt, key: &'static str, steps: &Steps<T>) {
     let Some(missing) = attempt.facts.missing_steps().get(key) else { return };
     if let Some((pointer, name)) = steps.locate(&|step| missing.iter().find(|name| **name == step.name())) {
-        attempt.fail(Place::pointer(TOKENIZER_JSON, &format!("/{key}{pointer}")), Fault::StepTooNew { key, name });
+        attempt.fail(Place::pointer(TOKENIZER_JSON, format!("/{key}{pointer}")), Fault::StepTooNew { key, name });
     }
 }
 
