@@ -7,8 +7,8 @@ use std::sync::LazyLock;
 
 use scanner_core::engine::Checker;
 use scanner_core::files::names;
-use scanner_core::report::fix::Safety;
 use scanner_core::fixer::{self, Plan};
+use scanner_core::report::fix::Safety;
 use scanner_core::settings::{Options, Settings};
 use scanner_core::source::{Candidate, Content, Entry, EntryKind, Origin};
 
